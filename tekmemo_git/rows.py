@@ -1,0 +1,71 @@
+"""The vocabulary of stored rows.
+
+Below the public API a record, node, edge or event is a plain dict in its JSON shape, because
+reads must not pay for importing pydantic.
+"""
+
+from __future__ import annotations
+
+import json
+from datetime import UTC, datetime
+from typing import Any
+
+from tekmemo_git.terminal import one_line
+
+Row = dict[str, Any]
+
+KINDS = ("decision", "constraint", "goal", "preference", "reference", "summary", "note")
+TIERS = ("durable", "transient")
+LIVE_STATUSES = ("active", "proposed")
+STATUSES = (*LIVE_STATUSES, "superseded", "rejected", "withdrawn")
+
+MAX_CONTENT = 100_000
+MAX_JSON_BYTES = 64_000
+MAX_JSON_DEPTH = 32
+MAX_LIST = 100
+
+
+def timestamp(moment: datetime | None = None) -> str:
+    """The one stored form of a time, which sorts as text."""
+    utc = (moment or datetime.now(UTC)).astimezone(UTC)
+    return utc.isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+def compact_json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"), allow_nan=False)
+
+
+def digest(text: str) -> str:
+    import hashlib
+
+    return hashlib.sha256(text.encode(errors="surrogateescape")).hexdigest()
+
+
+def statement(content: str) -> str:
+    """Content in the form in which two spellings of one statement are equal."""
+    import unicodedata
+
+    return " ".join(unicodedata.normalize("NFC", content).split())
+
+
+def content_id(kind: str, content: str, counter: int = 0) -> str:
+    suffix = f"\n{counter}" if counter else ""
+    return "mem_" + digest(f"{kind}\n{statement(content)}{suffix}")[:16]
+
+
+def headline(record: Row, width: int = 100) -> str:
+    return one_line(record.get("title") or record["content"][: width * 4], width)
+
+
+def commit_ref(commit_id: str) -> Row:
+    return {"sourceType": "commit", "sourceId": commit_id}
+
+
+def commits_of(record: Row) -> list[str]:
+    refs = record["sourceRefs"]
+    return [ref["sourceId"] for ref in refs if ref["sourceType"] == "commit" and "sourceId" in ref]
+
+
+def union(first: list[Any], second: list[Any]) -> list[Any]:
+    """Both lists in order, each item once. Items may be unhashable."""
+    return list({json.dumps(item, sort_keys=True): item for item in first + second}.values())
