@@ -1,0 +1,1 @@
+"""The secret gate: one engine for staged lines, commit messages, scans and memory writes."""

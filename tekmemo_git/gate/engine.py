@@ -1,0 +1,148 @@
+"""Run every detector over a text, apply the allowances, and say what is left."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_left
+from collections.abc import Container, Iterable, Iterator, Mapping
+from itertools import accumulate
+from typing import TYPE_CHECKING, NamedTuple
+
+from tekmemo_git.errors import MemoError, SecretError
+from tekmemo_git.gate.detect import find_secrets
+from tekmemo_git.gate.hit import Hit
+from tekmemo_git.gate.policy import POLICY_FILE, Policy, read_policy
+from tekmemo_git.terminal import one_line
+
+if TYPE_CHECKING:
+    from tekmemo_git.git import Repo
+    from tekmemo_git.plugins import Plugins
+
+ALLOW_MARK = "tekmemo:allow"
+# A team that comes from gitleaks or detect-secrets keeps the comments that it has.
+_ALLOW_MARKS = rf"(?i){ALLOW_MARK}|gitleaks:allow|pragma: ?allowlist secret"
+
+
+class Finding(NamedTuple):
+    path: str
+    line: int
+    rule: str
+    preview: str
+    fingerprint: str
+    commit: str = ""  # Only a scan of history knows it.
+
+
+class Gate:
+    def __init__(self, policy: Policy, plugins: Plugins) -> None:
+        self.policy, self._plugins = policy, plugins
+
+    @classmethod
+    def for_repo(cls, repo: Repo, plugins: Plugins) -> Gate:
+        return cls(read_policy(repo), plugins)
+
+    def scan_text(
+        self, text: str, path: str = "", touching: Container[int] | None = None
+    ) -> list[Finding]:
+        """The findings in `text`, or only those that reach into the lines in `touching`."""
+        hits = self._hits(text, path)
+        if not hits:
+            return []
+        marks = (mark.start() for mark in re.finditer(_ALLOW_MARKS, text))
+        allowed = set(_line_numbers(text, marks))
+        findings = []
+        for hit, line in zip(hits, _line_numbers(text, (hit.start for hit in hits)), strict=True):
+            secret = text[hit.start : hit.end]
+            lines = range(line, line + secret.count("\n") + 1)
+            if line not in allowed and (touching is None or any(n in touching for n in lines)):
+                findings.append(Finding(path, line, hit.rule, _mask(secret), _fingerprint(secret)))
+        return findings
+
+    def check_value(self, value: object, label: str) -> None:
+        """Refuse a JSON-like value that holds a secret. No comment in it can allow one."""
+        fields = list(_fields(value, label))
+        text = "".join(line for _, line in fields)
+        if hits := self._hits(text, ""):
+            rule, start, end = hits[0]
+            ends = list(accumulate(len(line) for _, line in fields))
+            field = one_line(self.redact(fields[bisect_left(ends, start + 1)][0]), 80)
+            raise SecretError(
+                f"{field} holds a secret ({rule}: {_mask(text[start:end])}); take it out or, if "
+                f'it is none, add "{_fingerprint(text[start:end])}" to allow_fingerprints under '
+                f"[gate] in {POLICY_FILE}"
+            )
+
+    def redact(self, text: str) -> str:
+        kept, position = [], 0
+        for hit in self._hits(text, ""):
+            kept.append(text[position : hit.start])
+            position = hit.end
+        return "[redacted]".join([*kept, text[position:]])
+
+    def _hits(self, text: str, path: str) -> list[Hit]:
+        found = [*self.policy.find(text), *self._plugin_hits(text, path), *find_secrets(text, path)]
+        allowed = self.policy.fingerprints
+        return [
+            hit
+            for hit in _merged(found)
+            if not allowed or _fingerprint(text[hit.start : hit.end]) not in allowed
+        ]
+
+    def _plugin_hits(self, text: str, path: str) -> Iterator[Hit]:
+        for answer in self._plugins.each("memo_scan", text=text, path=path):
+            for each in answer if isinstance(answer, Iterable) else [answer]:
+                match each:
+                    case (str(rule), int(start), int(end)) if 0 <= start < end <= len(text):
+                        yield Hit(rule, start, end)
+                    case _:
+                        names = ", ".join(self._plugins.implementing("memo_scan"))
+                        raise MemoError(
+                            f"a scanner plugin ({names}) gave something other than "
+                            "(rule, start, end) within the text; mend or uninstall it"
+                        )
+
+
+def _merged(hits: list[Hit]) -> list[Hit]:
+    """In order, with overlapping hits joined under the rule of the first."""
+    merged: list[Hit] = []
+    for hit in sorted(hits, key=lambda hit: hit.start):
+        if merged and hit.start < merged[-1].end:
+            merged[-1] = merged[-1]._replace(end=max(hit.end, merged[-1].end))
+        else:
+            merged.append(hit)
+    return merged
+
+
+def _line_numbers(text: str, ascending_offsets: Iterable[int]) -> Iterator[int]:
+    line, position = 1, 0
+    for offset in ascending_offsets:
+        line += text.count("\n", position, offset)
+        position = offset
+        yield line
+
+
+def _fields(value: object, label: str) -> Iterator[tuple[str, str]]:
+    """Each text in `value`: where it is, and a line that assigns it to its key."""
+    stack = [(label, "", value)]
+    while stack:
+        where, key, item = stack.pop()
+        if isinstance(item, str):
+            yield where, f'{key}: "{item}"\n'
+            continue
+        if key:
+            yield where, f"{key};\n"
+        if isinstance(item, list | tuple):
+            stack += [(where, key, each) for each in reversed(item)]
+        elif isinstance(item, Mapping):
+            stack += reversed([(f"{where}.{name}", str(name), item[name]) for name in item])
+
+
+def _mask(secret: str) -> str:
+    """At most a fifth of a secret, and never its length."""
+    return secret[: min(4, len(secret) // 5)] + "****"
+
+
+def _fingerprint(secret: str) -> str:
+    """Of the value alone, so that an allowance survives moved lines, renames and line endings."""
+    from tekmemo_git.rows import digest
+
+    return digest("".join(secret.split()))[:16]

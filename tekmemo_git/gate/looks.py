@@ -1,0 +1,117 @@
+"""How a value looks: random, a password, or only standing in for a secret."""
+
+import re
+from binascii import a2b_base64
+from itertools import pairwise
+
+# Each letter, then the letters that often follow it in English words and in identifiers.
+_FOLLOWERS = """
+abcdfgiklmnprstuvwxy baceijlorsuy cacehiklmorstu dadeilorstu eabcdefgiklmnopqrstvwxy faefilorstu
+gaehilnorsu haeiort iabcdefglmnoprstvxz je keils ladefilopstuy mabdeimopstu nacdefgiklnopstuvy
+oabcdfgiklmnoprstuvw padehiloprstuy qu racdefgiklmnoprstuvy saceghiklmnopstuy
+tacdefhilmnoprstuwy uabcdefgilmnprst vaeio waehinors xceipt yeinpst zei
+"""
+_COMMON_PAIRS = {word[0] + letter for word in _FOLLOWERS.split() for letter in word[1:]}
+# The start of a value says enough, and looking no further keeps huge ones cheap.
+_SAMPLE = 120
+
+_STAND_IN = (
+    r"example|sample|dummy|fake|placeholder|change.?(?:me|this|it)|replace|redact|your|insert"
+    r"|goes.?here|[_-]here|not.?(?:a.)?real|not.?a.?secret|do.?not|fixme|todo|foobar|deadbeef"
+    r"|x{5}|\*{3}|\.{3}|…|•|#{4}"
+)
+# Parts of the keys that standards and vendors print in their manuals and emulators.
+_PUBLISHED = (
+    *("4eC39HqLyjWDarjtT1", "BQokikJOvBiI2HlWgH", "26PHem9AhJZvU623Df"),  # Stripe
+    *("Eby8vdM02xNOcqFlqU", "C2y6yDjf5/R+ob0N8A"),  # Azure's storage and Cosmos DB emulators
+    *("16C7e42F292c6912E7", "1B4a2e77838347a7E4"),  # GitHub
+    *("2YotnFZFEjr1zCsicM", "tGzv3JOkF0XG5Qx2Tl", "7Fjfp0ZBr1KtDRbnfV", "gX1fBat3bV"),  # OAuth 2
+    *("mF_9.B5f-4.1JqM", "SlAV32hkKG", "open sesame", "JBSWY3DPEHPK3PXP"),  # Bearer, Basic, TOTP
+    *("SflKxwRJSMeKKF2QT4", "dBjftJeZ4CVP-mB92K", "TJVA95OrM7E2cBab30"),  # JWT signatures
+    *("HdqTcvCH1vGWJxfSeo", "3ax6xnjp29jd6fds4g", "6LeIxAcTAAAAA"),  # Telegram, Mailgun, reCAPTCHA
+    *("550e8400-e29b-41d4", "123e4567-e89b-12d3", "DaGmWKa4JsXZ-HjGw7"),  # UUIDs, Google
+)
+# Words with which a value describes a secret, or a format, instead of being one.
+_DESCRIBING = (
+    r"pass(?:w(?:or)?d|phrase|\b|[\d_-])|p[a@]ssw0rd|pwd|s[e3]cr[e3]t|token|key|credential|test"
+    r"|mock|demo|default|invalid|wrong|user|hash|crypt|sha-?\d|md5|base64|utf-?\d|argon2|pbkdf"
+    r"|auth|vault|field|input|string|u?int\d|varchar|postgres|mysql"
+)
+
+
+def roughness(value: str) -> float:
+    """The share of neighbouring characters that words do not put side by side.
+
+    Names score under 0.3, random letters about 0.55, and random letters and digits about 0.75.
+    """
+    rough = total = 0
+    for first, second in pairwise(value[:_SAMPLE]):
+        pair = first + second
+        if pair.isascii() and pair.isalnum() and not pair.isdigit():
+            total += 1
+            rough += pair.lower() not in _COMMON_PAIRS or (first.islower() and second.isupper())
+    return rough / total if total else 0
+
+
+def is_placeholder(value: str) -> bool:
+    """A stand-in, a published sample, or a walk along the alphabet."""
+    if any(part in value for part in _PUBLISHED):
+        return True
+    sample = value[:_SAMPLE].lower()
+    return bool(re.search(_STAND_IN, sample)) or _is_predictable(sample)
+
+
+def is_random(value: str, shortest: int) -> bool:
+    if len(value) < shortest or not value.isascii() or re.search(r"\s", value):
+        return False
+    if is_placeholder(value) or is_placeholder(plain := from_base64(value)):
+        return False
+    if plain and re.search(_DESCRIBING, plain.lower()) and not is_password(plain):
+        return False
+    # `deploy-prod-3f9a1c2e` is a name with a random tail; a secret has a long random stretch.
+    pieces = re.findall(r"[A-Za-z0-9]+", value[:_SAMPLE])
+    wordy = sum(len(each) for each in pieces if re.fullmatch(r"[a-z]{3,12}|[A-Z]{3,12}|.", each))
+    return sum(map(len, pieces)) - wordy >= shortest * 0.7 and roughness(value) >= 0.42
+
+
+def is_password(value: str) -> bool:
+    """Something that a person or a generator would choose, as opposed to a word or a name."""
+    if len(value) < 8 or re.search(r"\s", value) or not re.search("[A-Za-z]", value):
+        return False
+    if is_placeholder(value):
+        return False
+    digits = len(re.findall("[0-9]", value))
+    symbol = bool(re.search(r"[!@#$%^&*?+~]", value))
+    both_cases = value not in (value.lower(), value.upper())
+    if symbol and digits and both_cases:
+        return True
+    if re.search(_DESCRIBING, value.lower()) or re.search(_DESCRIBING, from_base64(value).lower()):
+        return is_random(value, 16)
+    return digits + symbol + both_cases >= 2 or is_random(value, 12)
+
+
+def is_passphrase(value: str) -> bool:
+    """Four or more unrelated words, without the short ones that a sentence or a name needs."""
+    words = re.fullmatch(r"[a-z]{3,12}([ -])(?:[a-z]{3,12}\1){2,22}[a-z]{3,12}", value)
+    grammar = r"\b(?:the|and|for|not|must|should|are|with|this|that|from|enter|required|new)\b"
+    return bool(words) and not re.search(f"{grammar}|{_DESCRIBING}|{_STAND_IN}", value)
+
+
+def from_base64(value: str) -> str:
+    """The printable text that `value` encodes, or an empty one."""
+    try:
+        padded = value.rstrip("=") + "=" * (-len(value.rstrip("=")) % 4)
+        plain = a2b_base64(padded.replace("-", "+").replace("_", "/"), strict_mode=True).decode()
+    except ValueError:
+        return ""
+    return plain if "".join(plain.split()).isprintable() else ""
+
+
+def _is_predictable(sample: str) -> bool:
+    """Most characters repeat or count on from one of the two before: aaaa, abc123, a1b2c3."""
+    codes = [ord(each) for each in sample if each.isalnum()]
+    led = sum(
+        0 <= code - last <= 1 or 0 <= code - earlier <= 1
+        for earlier, last, code in zip([-9, *codes], codes, codes[1:], strict=False)
+    )
+    return led > 0.62 * len(codes) or (len(sample) > 8 and sample in (sample * 2)[1:-1])

@@ -1,0 +1,99 @@
+"""The team's rules and allowances, from the tracked `.tekmemo.toml`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from tekmemo_git.errors import MemoError
+from tekmemo_git.gate.hit import Hit
+
+if TYPE_CHECKING:
+    from tekmemo_git.git import Repo
+
+POLICY_FILE = ".tekmemo.toml"
+
+
+class Policy(NamedTuple):
+    paths: tuple[str, ...] = ()
+    fingerprints: frozenset[str] = frozenset()
+    rules: tuple[tuple[str, Any], ...] = ()  # Names and compiled RE2 patterns.
+
+    def allows_path(self, path: str) -> bool:
+        return any(_covers(pattern, path) for pattern in self.paths)
+
+    def find(self, text: str) -> Iterator[Hit]:
+        for name, pattern in self.rules:
+            # RE2 refuses lone surrogates.
+            for found in pattern.finditer(text.encode(errors="replace").decode()):
+                start, end = found.span(pattern.groupindex.get("secret", 0))
+                if start < end:
+                    yield Hit(name, start, end)
+
+
+def read_policy(repo: Repo) -> Policy:
+    file = repo.root / POLICY_FILE
+    try:
+        if repo.has_worktree:
+            data = file.read_bytes() if file.is_file() else b""
+        else:
+            data = repo.run("cat-file", "blob", f"HEAD:{POLICY_FILE}", check=False).stdout
+        return _parse(data.decode("utf-8-sig")) if data else Policy()
+    except (OSError, ValueError, RecursionError) as error:
+        cause = "it is not saved as UTF-8" if isinstance(error, UnicodeError) else error
+        raise MemoError(
+            f"cannot use {POLICY_FILE}: {cause}; the secret gate passes nothing until it is mended"
+        ) from error
+
+
+def _parse(text: str) -> Policy:
+    import tomllib
+
+    top = _table(tomllib.loads(text), "the file", "gate")
+    gate = _table(top.get("gate", {}), "[gate]", "allow_paths", "allow_fingerprints", "rules")
+    return Policy(
+        tuple(path.strip().replace("\\", "/") for path in _list(gate, "allow_paths", str)),
+        frozenset(each.strip().lower() for each in _list(gate, "allow_fingerprints", str)),
+        tuple(map(_rule, _list(gate, "rules", dict))),
+    )
+
+
+def _table(value: object, where: str, *known: str) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise ValueError(f"{where} must be a table")
+    if unknown := [key for key in value if key not in known]:
+        raise ValueError(f"{where} has the unknown key {unknown[0]!r} (known: {', '.join(known)})")
+    return value
+
+
+def _list(gate: dict[str, Any], key: str, kind: type) -> list[Any]:
+    items = gate.get(key, [])
+    if not isinstance(items, list) or not all(isinstance(item, kind) for item in items):
+        shape = "a list of strings" if kind is str else f"written as [[gate.{key}]] tables"
+        raise ValueError(f"{key} must be {shape}")
+    return items
+
+
+def _rule(table: object) -> tuple[str, Any]:
+    # RE2 never backtracks, so no pattern in a cloned repository can hang a commit.
+    import re2
+
+    rule = _table(table, "[[gate.rules]]", "id", "pattern")
+    name, pattern = rule.get("id"), rule.get("pattern")
+    if not (name and pattern and isinstance(name, str) and isinstance(pattern, str)):
+        raise ValueError("each [[gate.rules]] needs an id and a pattern, both strings")
+    options = re2.Options()
+    options.log_errors = False
+    try:
+        return name, re2.compile(f"(?m){pattern}", options)
+    except re2.error as error:
+        cause = error.args[0].decode(errors="replace").replace("(?m)", "")
+        raise ValueError(f"the pattern of rule {name!r} is not RE2 syntax ({cause})") from error
+
+
+def _covers(pattern: str, path: str) -> bool:
+    """A pattern names a file or a folder: from the top if it has an inner slash, else anywhere."""
+    glob = pattern.rstrip("/")
+    glob = "/" + glob.removeprefix("./").lstrip("/") if "/" in glob else "*/" + glob
+    return any(fnmatchcase(f"/{path}/", each + "/*") for each in {glob, glob.replace("/**/", "/")})
