@@ -1,0 +1,1 @@
+"""Turning commits into records, and keeping the two in step."""
