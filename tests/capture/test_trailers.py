@@ -38,7 +38,7 @@ def test_each_key_gives_its_kind_and_memo_gives_none():
         f"Add a queue\n\nDecision: {STATEMENT}\nFixes #12",
         f"Add a queue\n\nDecision: {STATEMENT}\n(cherry picked from commit abc1234)",
         f"Add a queue (#7)\n\n* Decision: {STATEMENT}\n* Fix lint\n",
-        f"Add a queue (#7)\n\n* Add it\n\nDecision: {STATEMENT}\n\n* Again\n\nDecision: {STATEMENT}",
+        f"Add a queue (#7)\n\n* Add it\n\nDecision: {STATEMENT}\n\n* Redo\n\nDecision: {STATEMENT}",
         "Squashed commit of the following:\n\ncommit abc\nAuthor: A <a@example.com>\n\n"
         "    Add a queue\n\n    Decision: Queue jobs in Postgres,\n    because we already run it.\n"
         "    Acked-by: B\n\ncommit def\n",
