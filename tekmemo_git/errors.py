@@ -23,3 +23,14 @@ class NotFoundError(MemoError):
 
 class SecretError(MemoError):
     """The secret gate refused a write."""
+
+
+class BusyError(MemoError):
+    """Another process kept a lock for longer than we would wait."""
+
+    def __init__(self) -> None:
+        super().__init__("another `git memo` process is writing; try again when it has finished")
+
+
+class StoreError(MemoError):
+    """A memory ref cannot be used: it is malformed, incomplete or of a newer format."""

@@ -18,9 +18,10 @@ KINDS = ("decision", "constraint", "goal", "preference", "reference", "summary",
 TIERS = ("durable", "transient")
 LIVE_STATUSES = ("active", "proposed")
 STATUSES = (*LIVE_STATUSES, "superseded", "rejected", "withdrawn")
+CONFLICTED = "memory.conflicted"
 
 MAX_CONTENT = 100_000
-MAX_JSON_BYTES = 64_000
+MAX_JSON_BYTES = 65_536
 MAX_JSON_DEPTH = 32
 MAX_LIST = 100
 
@@ -69,3 +70,32 @@ def commits_of(record: Row) -> list[str]:
 def union(first: list[Any], second: list[Any]) -> list[Any]:
     """Both lists in order, each item once. Items may be unhashable."""
     return list({json.dumps(item, sort_keys=True): item for item in first + second}.values())
+
+
+def nesting(value: Any) -> int:
+    """How many levels of lists and objects `value` has. Walks level by level, so any is safe."""
+    depth, level = 0, [value]
+    while containers := [each for each in level if isinstance(each, dict | list | tuple)]:
+        depth += 1
+        level = [
+            v for each in containers for v in (each.values() if isinstance(each, dict) else each)
+        ]
+    return depth
+
+
+def origins(row: Row) -> list[str]:
+    """Where a record or node came from, in a few words each: source refs, source, author."""
+    refs = row.get("sourceRefs", ())
+    source = (
+        [row["source"]] if row.get("source") not in (None, *(r["sourceType"] for r in refs)) else []
+    )
+    author = row.get("author", "").partition(" <")[0]
+    found = (*map(_ref_label, refs), *source, author)
+    return [one_line(each, 120) for each in dict.fromkeys(found) if each]
+
+
+def _ref_label(ref: Row) -> str:
+    if ref["sourceType"] == "commit" and "sourceId" in ref:
+        return f"commit {ref['sourceId'][:10]}"
+    named = ref.get("sourceId") and f"{ref['sourceType']} {ref['sourceId']}"
+    return str(ref.get("path") or ref.get("url") or named or ref.get("title") or ref["sourceType"])

@@ -10,13 +10,13 @@ from typing import TypeVar
 T = TypeVar("T")
 
 # Control characters, and the bidirectional overrides that can reorder what a reader sees.
-_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+UNPRINTABLE = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 _QUIET_SECONDS = 1.0
 
 
 def printable(text: str) -> str:
     """Spell out anything in stored text that a terminal would obey."""
-    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
+    return re.sub(UNPRINTABLE, lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
 
 
 def one_line(text: str, width: int) -> str:

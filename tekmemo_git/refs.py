@@ -1,0 +1,17 @@
+"""The refs that are ours."""
+
+SHARED = "refs/memo/main"
+PENDING = "refs/memo-local/pending"
+TRACKING_PREFIX = "refs/memo-remotes/"
+
+
+def tracking_ref(remote: str) -> str:
+    return f"{TRACKING_PREFIX}{remote}/main"
+
+
+def tracking_tips(refs: dict[str, str]) -> dict[str, str]:
+    return {
+        name: tip
+        for name, tip in refs.items()
+        if name.startswith(TRACKING_PREFIX) and name.endswith("/main")
+    }

@@ -1,0 +1,101 @@
+"""What a stored row must look like before anything relies on it.
+
+Stored rows may come from anyone who can push, and are read where pydantic would cost too much.
+A shape is a type, a set of allowed values, a test, a one-item list (each item has that shape) or
+a dict of fields, where `?` marks an optional one. Fields that a shape does not name are kept.
+"""
+
+from __future__ import annotations
+
+from datetime import datetime
+from typing import Any
+
+from tekmemo_git.rows import KINDS, MAX_CONTENT, STATUSES, TIERS
+
+
+def _time(value: Any) -> bool:
+    try:
+        return 1 < datetime.fromisoformat(value).year < 9999
+    except (TypeError, ValueError):
+        return False
+
+
+def _key(value: Any) -> bool:
+    return isinstance(value, str) and value != "" and value.isprintable()
+
+
+def _content(value: Any) -> bool:
+    return isinstance(value, str) and 0 < len(value) <= MAX_CONTENT
+
+
+def _fraction(value: Any) -> bool:
+    return isinstance(value, int | float) and 0 <= value <= 1
+
+
+_STAMPED = {"createdAt": _time, "updatedAt?": _time, "author?": str, "generation": int}
+_SOURCE_REF = {"sourceType": str, "sourceId?": str, "title?": str, "url?": str, "path?": str}
+
+RECORD = {
+    "id": _key,
+    "content": _content,
+    "kind": set(KINDS),
+    "tier": set(TIERS),
+    "tierReason": str,
+    "status": set(STATUSES),
+    "title?": str,
+    "source?": str,
+    "confidence?": _fraction,
+    "tags": [str],
+    "paths": [str],
+    "supersedes": [str],
+    "sourceRefs": [_SOURCE_REF],
+    "metadata": dict,
+    **_STAMPED,
+}
+NODE = {
+    "key": _key,
+    "description": _content,
+    "node_type": str,
+    "data": dict,
+    "enrichment?": {"description?": str},
+    **_STAMPED,
+}
+EDGE = {"id": _key, "label": _content, "nodes": [_key], **_STAMPED}
+NODE_TYPE = {"name": _key}
+EVENT = {
+    "id": _key,
+    "type": str,
+    "timestamp": _time,
+    "actor": {"id": str},
+    "summary": str,
+    "metadata": dict,
+}
+TOMBSTONE = {"key": _key, "generation": int, "purged": bool}
+
+
+def check(row: Any, shape: dict[str, Any]) -> None:
+    """Raises ValueError naming the first field that does not fit."""
+    if not isinstance(row, dict):
+        raise ValueError("it is not a JSON object")
+    if field := _misfit(row, shape):
+        raise ValueError(f"its {field} is {'not valid' if field in row else 'missing'}")
+
+
+def _misfit(row: dict[str, Any], shape: dict[str, Any]) -> str | None:
+    for spec, inner in shape.items():
+        name = spec.removesuffix("?")
+        if not (_fits(row[name], inner) if name in row else name != spec):
+            return name
+    return None
+
+
+def _fits(value: Any, shape: Any) -> bool:
+    if isinstance(shape, type):
+        return isinstance(value, shape)
+    if isinstance(shape, set):
+        return isinstance(value, str) and value in shape
+    if isinstance(shape, list):
+        return isinstance(value, list) and all(_fits(item, shape[0]) for item in value)
+    if isinstance(shape, dict):
+        return isinstance(value, dict) and not _misfit(value, shape)
+    return bool(shape(value))

@@ -1,0 +1,97 @@
+"""Commits on the memory refs, and the lock on which their writers queue."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+
+from tekmemo_git.errors import GitError
+from tekmemo_git.git import Repo, complaint
+from tekmemo_git.locks import held
+from tekmemo_git.refs import PENDING, SHARED
+from tekmemo_git.store.draft import Draft
+from tekmemo_git.store.objects import Objects
+from tekmemo_git.store.snapshot import Snapshot
+
+# Git holds a ref's lock file for milliseconds; one this old was left by a killed process.
+_STALE_SECONDS = 1.0
+
+
+class Store:
+    def __init__(self, repo: Repo, patience: float) -> None:
+        self.repo, self.patience = repo, patience
+        self.objects = Objects(repo)
+        self._lock: int | None = None
+
+    def snapshot(self, commit: str | None) -> Snapshot:
+        return Snapshot(self.objects, commit)
+
+    def draft(self, commit: str | None) -> Draft:
+        return Draft(self.objects, commit)
+
+    @contextmanager
+    def locked(self) -> Iterator[dict[str, str]]:
+        """Become the only writer. Gives the tips of our refs, which then stay as they are."""
+        with held(self.repo.state_dir / "write.lock", self.patience) as self._lock:
+            try:
+                yield self.repo.refs(SHARED, PENDING)
+            finally:
+                self._lock = None
+
+    def new_commit(
+        self,
+        tree: str,
+        parents: Sequence[str | None],
+        message: str,
+        *,
+        shared: bool = True,
+        author: Mapping[str, str] | None = None,
+    ) -> str:
+        """Git makes the commit, since pygit2 would ignore `commit.gpgsign`."""
+        sign = shared and self.repo.enabled("commit.gpgsign")
+        done = self.repo.run(
+            *("commit-tree", "-S" if sign else "--no-gpg-sign", tree),
+            *(argument for parent in parents if parent for argument in ("-p", parent)),
+            stdin=message.encode() + b"\n",
+            env={**self._fallback_identity, **(author or {})},
+        )
+        return done.stdout.decode().strip()
+
+    def move(self, moves: Mapping[str, tuple[str, str | None]], reason: str) -> None:
+        """Swap each ref from its old tip to its new one, all or none. Needs the lock."""
+        assert self._lock is not None
+        lines = (f"update {ref} {new} {old or '0' * 40}\n" for ref, (new, old) in moves.items())
+        # The closing `commit` makes git discard a request that our death cut short.
+        request = f"start\n{''.join(lines)}commit\n".encode()
+        for may_retry in (True, False):
+            # Git inherits the lock, so it outlasts us if we are killed while git works.
+            done = self.repo.run(
+                *("update-ref", "--create-reflog", "-m", f"memo: {reason}", "--stdin"),
+                stdin=request,
+                check=False,
+                pass_fds=(self._lock,),
+            )
+            if not done.returncode:
+                return
+            if not (may_retry and self._clear_stale_locks()):
+                raise GitError(f"memory was not changed: {complaint(done.stderr)}")
+
+    def _clear_stale_locks(self) -> bool:
+        paths = [self.repo.common_dir / f"{ref}.lock" for ref in (SHARED, PENDING)]
+        if not any(path.exists() for path in paths):
+            return False
+        time.sleep(_STALE_SECONDS)
+        for path in paths:
+            path.unlink(missing_ok=True)
+        return True
+
+    @cached_property
+    def _fallback_identity(self) -> dict[str, str]:
+        """Memory is still written where git has no name to commit under, as in a CI job."""
+        roles = ("AUTHOR", "COMMITTER")
+        unknown = [
+            r for r in roles if self.repo.run("var", f"GIT_{r}_IDENT", check=False).returncode
+        ]
+        return {f"GIT_{r}_{part}": "unknown" for r in unknown for part in ("NAME", "EMAIL")}

@@ -1,0 +1,102 @@
+"""The tables of a store, and how the text of one page becomes rows."""
+
+from __future__ import annotations
+
+import json
+from typing import Any, NamedTuple
+
+from tekmemo_git.rows import MAX_JSON_DEPTH, Row, compact_json, digest, nesting
+from tekmemo_git.store import notes_format, shapes
+
+FOLDER = ".tekmemo"
+MANIFEST = "manifest.json"
+CORE = "memory/core.md"
+
+_MAX_ENTRY = 2_000_000
+# A conflict event wraps a row's metadata in a few more levels.
+_MAX_DEPTH = MAX_JSON_DEPTH + 8
+
+
+class Entry(NamedTuple):
+    """A row with the text that it was read from, or broken text with what is wrong with it."""
+
+    text: str
+    row: Row | None
+    problem: str = ""
+
+
+Page = dict[str, Entry]
+
+
+class Table:
+    """JSON Lines, one row a line."""
+
+    suffix = ".jsonl"
+
+    def __init__(self, name: str, path: str, key: str, shape: dict[str, Any]) -> None:
+        self.name, self.path, self.key, self.shape = name, path, key, shape
+
+    def encode(self, row: Row) -> str:
+        return compact_json(row) + "\n"
+
+    def decode(self, text: str) -> Any:
+        return json.loads(text)
+
+    def split(self, page: str) -> list[str]:
+        return [line + "\n" for line in page.split("\n") if line.strip()]
+
+    def join(self, entries: list[str]) -> str:
+        return "".join(entries)
+
+    def page_path(self, prefix: str) -> str:
+        return "/".join((self.path, *prefix)) + self.suffix
+
+    def read_page(self, data: bytes, prefix: str) -> Page:
+        # We never write a carriage return, so one can only be an editor's.
+        text = data.decode("utf-8-sig", "surrogateescape").replace("\r\n", "\n")
+        page: Page = {}
+        for chunk in self.split(text):
+            try:
+                row = self._read_row(chunk)
+                key = row[self.key]
+                if key in page or not digest(key).startswith(prefix):
+                    raise ValueError(f"its {self.key} is repeated, or belongs on another page")
+                page[key] = Entry(chunk, row)
+            except (ValueError, RecursionError) as error:
+                page[f"\0{digest(chunk)}"] = Entry(chunk, None, str(error))
+        return page
+
+    def write_page(self, entries: list[Entry]) -> bytes:
+        return self.join([entry.text for entry in entries]).encode(errors="surrogateescape")
+
+    def _read_row(self, text: str) -> Row:
+        if len(text) > _MAX_ENTRY:
+            raise ValueError("it is too large")
+        row: Row = self.decode(text)
+        shapes.check(row, self.shape)
+        if text.count("[") + text.count("{") > _MAX_DEPTH and nesting(row) > _MAX_DEPTH:
+            raise ValueError("it is nested too deeply")
+        compact_json(row).encode()  # Refuses NaN, and bytes that were not UTF-8.
+        return row
+
+
+class NotesTable(Table):
+    """Markdown, one record an entry."""
+
+    suffix = ".md"
+    encode = staticmethod(notes_format.encode)
+    decode = staticmethod(notes_format.decode)
+    split = staticmethod(notes_format.split)
+    join = staticmethod(notes_format.join)
+
+
+NOTES = NotesTable("record", "memory/notes", "id", shapes.RECORD)
+NODES = Table("node", "graph/nodes", "key", shapes.NODE)
+EDGES = Table("edge", "graph/edges", "id", shapes.EDGE)
+TYPES = Table("node_type", "graph/types", "name", shapes.NODE_TYPE)
+EVENTS = Table("event", "events/memory-events", "id", shapes.EVENT)
+FORGOTTEN = Table("tombstone", "memory/forgotten", "key", shapes.TOMBSTONE)
+
+# These share one space of keys, and one table of tombstones.
+FORGETTABLE = (NOTES, NODES, EDGES)
+TABLES = (FORGOTTEN, *FORGETTABLE, TYPES, EVENTS)
