@@ -1,0 +1,1 @@
+"""The local index, a disposable function of the memory refs."""

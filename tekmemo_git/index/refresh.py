@@ -1,0 +1,151 @@
+"""Bringing the index up to the tips of the refs, from the pages that changed."""
+
+from __future__ import annotations
+
+import json
+import sqlite3
+from collections.abc import Iterator
+
+from tekmemo_git.errors import StoreError
+from tekmemo_git.index.index import Index
+from tekmemo_git.index.terms import document_text, index_terms
+from tekmemo_git.refs import PENDING, SHARED
+from tekmemo_git.rows import LIVE_STATUSES, Row, commits_of, compact_json, content_id
+from tekmemo_git.store.snapshot import Snapshot, changes
+from tekmemo_git.store.store import Store
+from tekmemo_git.store.tables import EVENTS, FORGETTABLE, NOTES, Entry, Table
+from tekmemo_git.terminal import one_line, printable, progress
+
+
+class StaleIndexError(sqlite3.DatabaseError):
+    """The commit that the index was built from is gone, so it cannot catch up."""
+
+
+def refresh(index: Index, store: Store) -> None:
+    with index.writing():
+        # Read again under the lock: an older reading must not take the index back in time.
+        tips = store.repo.refs(SHARED, PENDING)
+        shared, pending = store.snapshot(tips.get(SHARED)), store.snapshot(tips.get(PENDING))
+        try:
+            _catch_up(index, store.snapshot(index.state(SHARED)), shared)
+        except StoreError as error:
+            if index.state(SHARED):
+                raise StaleIndexError from error
+            raise
+        _lay_pending_over(index, shared, pending)
+        index.set_state("core", shared.core)
+        for ref in (SHARED, PENDING):
+            index.set_state(ref, tips.get(ref))
+
+
+def _catch_up(index: Index, old: Snapshot, new: Snapshot) -> None:
+    found = (
+        (table, *each) for table in (*FORGETTABLE, EVENTS) for each in changes(old, new, table)
+    )
+    for table, key, before, after in found if old.commit else progress(found, "Indexing"):
+        entry = after or before
+        if entry and not entry.row:
+            _set_broken(index, table, key, after)
+        elif table is EVENTS:
+            _set_event(index, key, after.row if after else None)
+        else:
+            _set_doc(index, table, key, after.row if after else None)
+
+
+def _lay_pending_over(index: Index, shared: Snapshot, pending: Snapshot) -> None:
+    """Pending memory is small, so it is laid again whole."""
+    overlay = _overlay(shared, pending)
+    for key in {*json.loads(index.state("overlay") or "[]"), *overlay}:
+        _set_doc(index, NOTES, key, overlay.get(key) or shared.get(NOTES, key))
+    index.set_state("overlay", json.dumps(list(overlay)))
+    index.db.execute("DELETE FROM events WHERE pending")
+    for event in pending.rows(EVENTS):
+        _set_event(index, event["id"], event, pending=True)
+
+
+def _overlay(shared: Snapshot, pending: Snapshot) -> dict[str, Row]:
+    """The records that this clone sees otherwise than the shared ref has them."""
+    overlay = {
+        record["id"]: {**record, "pending": True}
+        for record in pending.rows(NOTES)
+        if not shared.get(NOTES, record["id"])
+        and not shared.is_forgotten(record["id"], record["generation"])
+    }
+    successors = [record for record in overlay.values() if record["status"] == "active"]
+    for key in (key for record in successors for key in record["supersedes"]):
+        old = overlay.get(key) or shared.get(NOTES, key)
+        if old and old["status"] in LIVE_STATUSES:
+            overlay[key] = {**old, "status": "superseded"}
+    return overlay
+
+
+def _set_doc(index: Index, table: Table, key: str, row: Row | None) -> None:
+    doc = _remove_doc(index, table, key, row)
+    if row is None:
+        return
+    text = _searchable_text(row)
+    kind = row.get("kind") if table is NOTES else row.get("node_type")
+    status = row["status"] if table is NOTES else "active"
+    pending = table is NOTES and "pending" in row
+    values = (doc, table.name, key, str(kind), status, row["createdAt"], pending, bool(text))
+    sql = "INSERT INTO docs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"
+    number = index.db.execute(sql, (*values, compact_json(row))).lastrowid
+    if text and doc is None:
+        index.db.execute(
+            "INSERT INTO words (rowid, body) VALUES (?, ?)", (number, index_terms(text))
+        )
+    facets = [(*facet, number) for facet in _facets(table, row)]
+    index.db.executemany("INSERT OR IGNORE INTO facets VALUES (?, ?, ?)", facets)
+
+
+def _remove_doc(index: Index, table: Table, key: str, replacement: Row | None) -> int | None:
+    """Gives the doc's number if the replacement reads the same, and so keeps words and vector."""
+    sql = "SELECT doc, row FROM docs WHERE key = ? AND type = ?"
+    found = index.db.execute(sql, (key, table.name)).fetchone()
+    if not found:
+        return None
+    doc, old = int(found[0]), json.loads(found[1])
+    index.db.execute("DELETE FROM docs WHERE doc = ?", (doc,))
+    sql = "DELETE FROM facets WHERE name = ? AND value = ? AND doc = ?"
+    index.db.executemany(sql, [(*facet, doc) for facet in _facets(table, old)])
+    text = _searchable_text(old)
+    if replacement and _searchable_text(replacement) == text:
+        return doc
+    if text:
+        sql = "INSERT INTO words (words, rowid, body) VALUES ('delete', ?, ?)"
+        index.db.execute(sql, (doc, index_terms(text)))
+    return None
+
+
+def _searchable_text(row: Row) -> str:
+    return "" if row.get("tier") == "transient" else document_text(row)
+
+
+def _facets(table: Table, row: Row) -> Iterator[tuple[str, str]]:
+    if table.name == "edge":
+        yield from (("end", end) for end in row["nodes"])
+    if table is not NOTES:
+        return
+    yield from (("tag", tag.casefold()) for tag in row["tags"])
+    yield from (("commit", commit) for commit in commits_of(row))
+    yield from (("supersedes", old) for old in row["supersedes"])
+    for path in (*row["paths"], *(ref["path"] for ref in row["sourceRefs"] if "path" in ref)):
+        yield "glob" if "*" in path else "path", path
+    if (said := content_id(row["kind"], row["content"])) != row["id"]:
+        yield "statement", said
+
+
+def _set_event(index: Index, key: str, event: Row | None, pending: bool = False) -> None:
+    if event is None:
+        index.db.execute("DELETE FROM events WHERE id = ?", (key,))
+        return
+    values = (key, event["timestamp"], event["type"], pending, compact_json(event))
+    index.db.execute("INSERT OR REPLACE INTO events VALUES (?, ?, ?, ?, ?)", values)
+
+
+def _set_broken(index: Index, table: Table, key: str, entry: Entry | None) -> None:
+    if entry is None:
+        index.db.execute("DELETE FROM broken WHERE key = ?", (key[1:],))
+        return
+    values = (key[1:], table.path, printable(entry.problem), printable(one_line(entry.text, 80)))
+    index.db.execute("INSERT OR REPLACE INTO broken VALUES (?, ?, ?, ?)", values)

@@ -1,0 +1,1 @@
+"""Finding what memory knows about a question."""

@@ -1,0 +1,97 @@
+"""Changing and forgetting what is stored."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from tekmemo_git.change import Change
+from tekmemo_git.errors import MemoError
+from tekmemo_git.models import Content, Model, RecordInput, validate
+from tekmemo_git.records.tier import EXPLICIT
+from tekmemo_git.records.write import save, supersede, tier_of
+from tekmemo_git.rows import Row
+from tekmemo_git.store.tables import EDGES, NOTES
+from tekmemo_git.workspace import Workspace
+
+_CLASSIFIED_BY = {"content", "kind", "confidence", "tier"}
+_REQUIRED = ("content", "kind", "status", "createdAt")
+
+
+class _Core(Model):
+    core: Content | None = None
+
+
+def edit(workspace: Workspace, typed_id: str, fields: Mapping[str, Any]) -> Row:
+    """Replace the named fields, in their JSON spelling. None clears one. The id stays."""
+    with workspace.change("edit") as change:
+        return edit_record(change, stored_record(change, typed_id), fields)
+
+
+def edit_record(change: Change, old: Row, fields: Mapping[str, Any]) -> Row:
+    if "id" in fields:
+        raise MemoError(
+            "a record keeps its id; to replace it, remember a new one that supersedes it"
+        )
+    required = {name: old[name] for name in _REQUIRED if fields.get(name) is None}
+    given = validate(RecordInput, {**fields, **required})
+    given["supersedes"] = [
+        key if key in old["supersedes"] else change.index.resolve(key)["id"]
+        for key in given["supersedes"]
+    ]
+    if old["id"] in given["supersedes"]:
+        raise MemoError("a record cannot supersede itself; name the older one")
+    new = {name: value for name, value in old.items() if name not in fields}
+    new |= {name: given[name] for name in fields if name in given}
+    if _CLASSIFIED_BY & set(fields):
+        new |= tier_of(change, _as_first_given(old, new, fields))
+    saved = save(change, old, new)
+    if {"status", "supersedes"} & set(fields):
+        supersede(change, saved)
+    return saved
+
+
+def forget(workspace: Workspace, typed_id: str, actor_type: str = "user") -> Row:
+    """Remove a record, and the edges that end at it, from the current files."""
+    with workspace.change("forget", actor_type) as change:
+        record = stored_record(change, typed_id)
+        key, home = record["id"], change.home(record["id"])
+        edges = change.index.with_facet("end", key)
+        change.drop_pending(key)
+        change.bury(NOTES, record, home)
+        for edge in edges:
+            change.bury(EDGES, edge)
+        change.log("memory.forgotten", f"forgot a {record['kind']}", {"id": key}, home)
+    return {"id": key, "forgotten": True, "edges": len(edges)}
+
+
+def set_core(workspace: Workspace, text: str, replacing: str | None = None) -> None:
+    with workspace.change("edit core") as change:
+        if replacing not in (None, change.shared.core):
+            raise MemoError("core.md changed while you were editing it; edit it again")
+        write_core(change, text)
+
+
+def write_core(change: Change, text: str) -> None:
+    text = validate(_Core, {"core": text.strip() or None}).get("core", "")
+    if text != change.shared.core.strip():
+        change.set_core(text and text + "\n")
+        change.log("core.updated", "changed core.md", {})
+
+
+def stored_record(change: Change, typed_id: str) -> Row:
+    record = change.record(change.index.resolve(typed_id)["id"])
+    assert record  # The index is current while the change holds the lock.
+    return record
+
+
+def _as_first_given(old: Row, new: Row, fields: Mapping[str, Any]) -> Row:
+    """The record without the fields that its writer left to us, for the classifier."""
+    chose_tier = fields["tier"] if "tier" in fields else old["tierReason"] == EXPLICIT
+    chose_kind = (
+        "kind" in fields
+        or old["kind"] != "note"
+        or old["tierReason"] in ("transient-kind", "high-confidence")
+    )
+    left = {"tierReason", *(() if chose_tier else ("tier",)), *(() if chose_kind else ("kind",))}
+    return {name: value for name, value in new.items() if name not in left}

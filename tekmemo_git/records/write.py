@@ -1,0 +1,189 @@
+"""Adding records, and the steps that every change to one shares."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from itertools import count
+from typing import Any
+
+from tekmemo_git.change import Change
+from tekmemo_git.errors import MemoError, NotFoundError
+from tekmemo_git.models import RecordInput, validate
+from tekmemo_git.records.tier import EXPLICIT, classify
+from tekmemo_git.rows import (
+    LIVE_STATUSES,
+    MAX_LIST,
+    TIERS,
+    Row,
+    content_id,
+    headline,
+    statement,
+    union,
+)
+from tekmemo_git.store.draft import Draft
+from tekmemo_git.store.tables import NODES, NOTES
+from tekmemo_git.workspace import Workspace
+
+_PROVENANCE = ("tags", "sourceRefs", "paths", "supersedes")
+
+
+def remember(workspace: Workspace, data: Mapping[str, Any], actor_type: str = "user") -> Row:
+    """A deliberate write. Gives `{id, created, tier, tierReason}`."""
+    given = validate(RecordInput, data)
+    with workspace.change("remember", actor_type) as change:
+        given["supersedes"] = [change.index.resolve(old)["id"] for old in given["supersedes"]]
+        key, held = _claim_id(change, given)
+        if key in given["supersedes"]:
+            raise MemoError(f"{key} already says this, and a record cannot supersede itself")
+        record = _restate(change, held, given) if held else create(change, key, given)
+        supersede(change, record)
+    return {"id": key, "created": not held, **{k: record[k] for k in ("tier", "tierReason")}}
+
+
+def capture(
+    change: Change, data: Mapping[str, Any], pending: bool = False
+) -> tuple[Row | None, bool]:
+    """An automatic write, by a hook, the bot or a backfill. Gives the record and if it is new.
+
+    It never undoes what a person did: a forgotten statement gives None, and a record that was
+    edited, rejected or superseded is returned as it is. A pending capture leaves the shared ref
+    alone. A MemoError, such as a secret, leaves the change as it was.
+    """
+    given = validate(RecordInput, data)
+    given["supersedes"] = [_resolve_if_known(change, old) for old in given["supersedes"]]
+    key = automatic_id(change, given)
+    held = change.record(key)
+    if held is None and change.next_generation(key) > 1:
+        return None, False
+    if held is None:
+        record = create(change, key, given, change.pending if pending else change.shared)
+    elif not is_restatement(held, given) or (pending and change.home(key) is change.shared):
+        return held, False
+    else:
+        record = save(change, held, with_provenance(held, given), share=not pending)
+    supersede(change, record)
+    return record, held is None
+
+
+def automatic_id(change: Change, given: Row) -> str:
+    return given.get("id") or _said_by(change, given) or _content_id(given)
+
+
+def create(change: Change, key: str, given: Row, draft: Draft | None = None) -> Row:
+    record = new_record(change, key, given)
+    change.put(NOTES, record, draft)
+    log(change, "memory.created", record, draft)
+    return record
+
+
+def new_record(change: Change, key: str, given: Row) -> Row:
+    if change.shared.get(NODES, key):
+        raise MemoError(f"{key} is the key of a node; give the record another id")
+    defaults = {"kind": "note", "status": "active", "createdAt": change.now}
+    stamps = {
+        "author": given.get("author") or change.author,
+        "generation": change.next_generation(key),
+    }
+    return {"id": key, **defaults, **given, **tier_of(change, given), **stamps}
+
+
+def save(change: Change, old: Row, new: Row, share: bool = False) -> Row:
+    """Store a changed record where it lives, or with `share` move a pending one to the team."""
+    home = change.home(old["id"])
+    if share and home is change.pending:
+        change.put(NOTES, new)
+        change.drop_pending(new["id"])
+        log(change, "memory.created", new)
+    elif new != old:
+        fields = [name for name in {**old, **new} if old.get(name) != new.get(name)]
+        new = {**new, "updatedAt": change.now}
+        change.put(NOTES, new, home)
+        ended = "status" in fields and new["status"] not in LIVE_STATUSES
+        log(change, f"memory.{new['status'] if ended else 'updated'}", new, home, fields=fields)
+    return new
+
+
+def supersede(change: Change, successor: Row) -> None:
+    """Retire what a record replaces, once that record is active and the team can see it."""
+    in_force = successor["status"] in ("active", "superseded")
+    if not in_force or change.home(successor["id"]) is change.pending:
+        return
+    for key in successor["supersedes"]:
+        old = change.record(key)
+        if old and old["status"] in LIVE_STATUSES and key != successor["id"]:
+            save(change, old, {**old, "status": "superseded"})
+
+
+def tier_of(change: Change, given: Row) -> Row:
+    if "tier" in given:
+        return {"tier": given["tier"], "tierReason": given.get("tierReason", EXPLICIT)}
+    match change.plugins.first("memo_classify", record=dict(given)):
+        case (str(tier), str(reason)) if tier in TIERS and reason:
+            pass
+        case _:
+            tier, reason = classify(given)
+    return {"tier": tier, "tierReason": reason}
+
+
+def is_restatement(held: Row, given: Row) -> bool:
+    same_kind = held["kind"] == given.get("kind", "note")
+    same_words = statement(held["content"]) == statement(given["content"])
+    return same_kind and same_words and held["status"] in LIVE_STATUSES
+
+
+def with_provenance(held: Row, given: Row) -> Row:
+    """`held`, with what `given` adds. Nothing that it has is replaced."""
+    lists = {
+        name: union(held[name], given[name])[: max(MAX_LIST, len(held[name]))]
+        for name in _PROVENANCE
+    }
+    missing = {name: given[name] for name in ("title", "source") if name in given}
+    return {**missing, **held, **lists}
+
+
+def log(change: Change, type: str, record: Row, draft: Draft | None = None, **more: Any) -> None:
+    change.log(type, headline(record), {"id": record["id"], "kind": record["kind"], **more}, draft)
+
+
+def _restate(change: Change, held: Row, given: Row) -> Row:
+    """Saying it again on purpose makes it the team's, and in force."""
+    record = with_provenance(held, given)
+    record["metadata"] = {**given["metadata"], **held["metadata"]}
+    record["status"] = given.get("status", "active")
+    if "tier" in given or "confidence" in given:
+        record |= {"confidence": given["confidence"]} if "confidence" in given else {}
+        if "tier" in given or held["tierReason"] != EXPLICIT:
+            record |= tier_of(change, given)
+    return save(change, held, record, share=True)
+
+
+def _claim_id(change: Change, given: Row) -> tuple[str, Row | None]:
+    """The id for a deliberate write, and the record that already says it, if one does."""
+    if key := given.get("id") or _said_by(change, given):
+        held = change.record(key)
+        if held and not is_restatement(held, given):
+            raise MemoError(f"the id {key} is taken; change that record with `git memo edit`")
+        return key, held
+    keys = (_content_id(given, counter) for counter in count())
+    holders = ((key, change.record(key)) for key in keys)
+    return next((key, held) for key, held in holders if not held or is_restatement(held, given))
+
+
+def _said_by(change: Change, given: Row) -> str | None:
+    """A live record that says this under another id, having been edited or named by its writer."""
+    for found in change.index.with_facet("statement", _content_id(given)):
+        held = change.record(found["id"])
+        if held and is_restatement(held, given):
+            return str(held["id"])
+    return None
+
+
+def _content_id(given: Row, counter: int = 0) -> str:
+    return content_id(given.get("kind", "note"), given["content"], counter)
+
+
+def _resolve_if_known(change: Change, typed: str) -> str:
+    try:
+        return str(change.index.resolve(typed)["id"])
+    except NotFoundError:
+        return typed

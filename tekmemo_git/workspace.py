@@ -1,0 +1,143 @@
+"""One repository's memory: the way in for every read and write."""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cached_property, wraps
+from typing import TYPE_CHECKING, Concatenate, ParamSpec, TypeVar
+
+from tekmemo_git.errors import MemoError
+from tekmemo_git.git import Repo
+from tekmemo_git.index.index import Index, index_folder
+from tekmemo_git.plugins import Plugins
+from tekmemo_git.refs import PENDING, SHARED, TRACKING_PREFIX, tracking_tips
+from tekmemo_git.terminal import notice
+
+if TYPE_CHECKING:
+    from tekmemo_git.change import Change
+    from tekmemo_git.embedding.protocol import Embedder
+    from tekmemo_git.store.store import Store
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+_UNWRITABLE = ("SQLITE_CANTOPEN", "SQLITE_READONLY", "SQLITE_FULL", "SQLITE_IOERR")
+
+
+class Workspace:
+    """`patience` is how many seconds to wait for another writer; a hook gives very few."""
+
+    def __init__(self, path: str | os.PathLike[str] = ".", patience: float = 600) -> None:
+        self.repo = Repo(path)
+        self.plugins = Plugins()
+        self.patience = patience
+        self._index: Index | None = None
+
+    @cached_property
+    def store(self) -> Store:
+        from tekmemo_git.store.store import Store
+
+        return Store(self.repo, self.patience)
+
+    @cached_property
+    def embedder(self) -> Embedder | None:
+        from tekmemo_git.embedding.choose import choose_embedder
+
+        return choose_embedder(self.repo, self.plugins)
+
+    def index(self) -> Index:
+        """The index as of now, with whatever git has fetched merged in."""
+        return _current_index(self, merge_fetched=True)
+
+    @contextmanager
+    def change(self, reason: str, actor_type: str = "user") -> Iterator[Change]:
+        """Make one commit of all that the block writes, or none if it raises.
+
+        `reason` becomes the commit message, so it names ids and never holds a record's text.
+        """
+        from tekmemo_git.change import Change
+
+        self.index()
+        with self.store.locked() as tips:
+            index = _current_index(self, merge_fetched=False)
+            change = Change(self.store, self.plugins, index, tips, actor_type)
+            yield change
+            change.commit(reason)
+        if change.events:
+            settings = self.repo.memo_settings
+            self.plugins.each(
+                "memo_written", root=self.repo.root, events=change.events, settings=settings
+            )
+
+    def discard_index(self) -> None:
+        import shutil
+
+        self._index = None
+        shutil.rmtree(index_folder(self.repo.state_dir), ignore_errors=True)
+
+    def recover_index(self, error: sqlite3.DatabaseError) -> None:
+        """Get ready to read again after `error`: rebuild a damaged index, in memory if need be."""
+        name = getattr(error, "sqlite_errorname", "")
+        if name.startswith("SQLITE_BUSY"):
+            raise MemoError("another process is building the index; try again shortly") from error
+        if name.startswith(_UNWRITABLE):
+            self._index = Index(None, self.patience)
+        else:
+            self.discard_index()
+
+    def _open_index(self) -> Index:
+        if self._index is None or self._index.was_removed:
+            try:
+                self._index = Index(index_folder(self.repo.state_dir), self.patience)
+            except OSError:
+                self._index = Index(None, self.patience)
+        return self._index
+
+
+def self_healing(
+    read: Callable[Concatenate[Workspace, P], T],
+) -> Callable[Concatenate[Workspace, P], T]:
+    """Run a read again on a fresh index if the index turns out to be damaged."""
+
+    @wraps(read)
+    def wrapper(workspace: Workspace, /, *args: P.args, **kwargs: P.kwargs) -> T:
+        try:
+            return read(workspace, *args, **kwargs)
+        except sqlite3.DatabaseError as error:
+            workspace.recover_index(error)
+            return read(workspace, *args, **kwargs)
+
+    return wrapper
+
+
+@self_healing
+def _current_index(workspace: Workspace, merge_fetched: bool) -> Index:
+    index = workspace._open_index()
+    tips = workspace.repo.refs(SHARED, PENDING, TRACKING_PREFIX)
+    merged = merge_fetched and _merge_fetched(workspace, index, tips)
+    if merged or any(index.state(ref) != tips.get(ref) for ref in (SHARED, PENDING)):
+        from tekmemo_git.index.refresh import refresh
+
+        refresh(index, workspace.store)
+    return index
+
+
+def _merge_fetched(workspace: Workspace, index: Index, tips: dict[str, str]) -> bool:
+    """A pull that brings only memory runs no hook, so every read looks for one."""
+    merged = False
+    for ref, tip in tracking_tips(tips).items():
+        if tip == tips.get(SHARED) or (SHARED in tips and index.state(ref) == tip):
+            continue
+        from tekmemo_git.store.absorb import absorb
+
+        try:
+            absorb(workspace.store, tip)
+        except (MemoError, OSError) as error:
+            notice(f"the memory fetched to {ref} is not merged: {error}")
+        else:
+            index.set_state(ref, tip)
+            merged = True
+    return merged
