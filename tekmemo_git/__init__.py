@@ -10,6 +10,7 @@ if TYPE_CHECKING:
 
     from tekmemo_git.embedding.protocol import Embedder as Embedder
     from tekmemo_git.errors import MemoError as MemoError
+    from tekmemo_git.store.notes_format import read_notes as read_notes
     from tekmemo_git.values import Commit as Commit
     from tekmemo_git.values import ImportItem as ImportItem
 
@@ -22,6 +23,7 @@ _HOMES = {
     "ImportItem": "values",
     "MemoError": "errors",
     "hookimpl": "hookspecs",
+    "read_notes": "store.notes_format",
 }
 
 

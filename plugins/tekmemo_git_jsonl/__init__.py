@@ -1,0 +1,48 @@
+"""Imports JSON Lines: one record, node or edge a line."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, Literal
+
+from tekmemo_git import ImportItem, MemoError
+
+
+def memo_import(path: Path, format: str | None) -> Iterator[ImportItem] | None:
+    recognised = format is None and path.suffix.lower() in (".jsonl", ".ndjson")
+    return read_lines(path) if (format == "jsonl" or recognised) and not path.is_dir() else None
+
+
+def read_lines(path: Path) -> Iterator[ImportItem]:
+    """Each line as the type that its fields suggest, or as invalid."""
+    for number, line in enumerate(read_text(path).split("\n"), start=1):
+        if not line.strip():
+            continue
+        where = f"{path}:{number}"
+        try:
+            row = json.loads(line)
+        except RecursionError:
+            yield ImportItem("invalid", "it is nested too deeply", where)
+        except ValueError as error:
+            cause = getattr(error, "msg", "a number is too long")
+            yield ImportItem("invalid", f"it is not one JSON object on one line ({cause})", where)
+        else:
+            yield ImportItem(_type_of(row), row, where)
+
+
+def read_text(path: Path) -> str:
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise MemoError(f"{path}:{line} is not UTF-8; save the file as UTF-8") from None
+    except OSError as error:
+        raise MemoError(f"cannot read {path}: {error.strerror}") from None
+
+
+def _type_of(row: Any) -> Literal["record", "node", "edge"]:
+    if not isinstance(row, dict) or "content" in row:
+        return "record"
+    return "node" if "key" in row else "edge" if "nodes" in row else "record"

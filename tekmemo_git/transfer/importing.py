@@ -1,0 +1,87 @@
+"""Writing what an importer read, as one commit."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from tekmemo_git.change import Change
+from tekmemo_git.errors import MemoError
+from tekmemo_git.rows import Row
+from tekmemo_git.terminal import counted, notice, progress
+from tekmemo_git.transfer.ledger import import_core, import_event, import_tombstone
+from tekmemo_git.transfer.records import RecordImport
+from tekmemo_git.values import ImportItem
+from tekmemo_git.workspace import Workspace
+
+_OUTCOMES = ("created", "updated", "unchanged", "forgotten", "nodes", "edges", "events")
+_PROBLEMS_SHOWN = 20
+
+Writer = Callable[[ImportItem], str | None]
+
+
+def import_path(workspace: Workspace, path: Path, format: str | None, skip_invalid: bool) -> Row:
+    if not path.exists():
+        raise MemoError(f"{path} does not exist; name a file or folder to import")
+    root = workspace.repo.root
+    items = workspace.plugins.first("memo_import", path=path, format=format, root=root)
+    if items is None:
+        raise MemoError(
+            f"no importer reads {path}{f' as {format}' if format else ''}; "
+            "name its format with --format jsonl, tekmemo or adr"
+        )
+    return import_items(workspace, items, skip_invalid)
+
+
+def import_items(workspace: Workspace, items: Iterable[ImportItem], skip_invalid: bool) -> Row:
+    """Gives a count for each outcome, the importer's `notices`, and the `invalid` rows."""
+    read = list(items)
+    with workspace.change("import") as change:
+        records = RecordImport(change, read)
+        outcomes, problems = _write_all(read, _writers(change, records))
+        if problems and not skip_invalid:
+            _refuse(problems)
+        records.settle_supersession()
+    notices = [item.value for item in read if item.type == "notice"] + records.notices()
+    return {**{name: outcomes[name] for name in _OUTCOMES}, "invalid": problems, "notices": notices}
+
+
+def _writers(change: Change, records: RecordImport) -> dict[str, Writer]:
+    """In the order in which they run: what a row refers to comes before it."""
+    return {
+        "invalid": _reject,
+        "record": records.write,
+        "tombstone": lambda item: import_tombstone(change, item.value),
+        "event": lambda item: import_event(change, item.value),
+        "core": lambda item: import_core(change, item.value),
+    }
+
+
+def _write_all(
+    items: list[ImportItem], writers: dict[str, Writer]
+) -> tuple[Counter[str | None], list[str]]:
+    outcomes: Counter[str | None] = Counter()
+    problems: list[tuple[int, str]] = []
+    ordered = [(at, item) for type in writers for at, item in enumerate(items) if item.type == type]
+    for at, item in progress(ordered, "Importing"):
+        try:
+            outcomes[writers[item.type](item)] += 1
+        except MemoError as error:
+            problems.append((at, f"{item.where}: {error}"))
+    return outcomes, [problem for _, problem in sorted(problems)]
+
+
+def _reject(item: ImportItem) -> None:
+    raise MemoError(item.value)
+
+
+def _refuse(problems: list[str]) -> None:
+    advice = "or pass --skip-invalid"
+    if len(problems) == 1:
+        raise MemoError(f"{problems[0]}; nothing was imported (mend it, {advice})")
+    for problem in problems[:_PROBLEMS_SHOWN]:
+        notice(problem)
+    raise MemoError(
+        f"{counted(len(problems), 'bad row')}, so nothing was imported; mend them, {advice}"
+    )
