@@ -1,0 +1,5 @@
+import sys
+
+from tekmemo_git.cli.main import main
+
+sys.exit(main())

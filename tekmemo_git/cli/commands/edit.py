@@ -1,0 +1,45 @@
+"""Change a record. Its id stays.
+
+With no option, its text opens in git's editor. A repeatable option replaces the whole list, and
+an empty value (--tag '') clears a field.
+"""
+
+from argparse import ArgumentParser, Namespace
+
+from tekmemo_git.cli import options
+from tekmemo_git.cli.input import edited, text_or_stdin
+from tekmemo_git.cli.output import print_json
+from tekmemo_git.records.read import get_record
+from tekmemo_git.rows import STATUSES
+from tekmemo_git.terminal import printable
+from tekmemo_git.workspace import Workspace
+
+
+def configure(parser: ArgumentParser) -> None:
+    options.add_id(parser)
+    parser.add_argument("--content", metavar="TEXT", help="the new text, or - to read stdin")
+    options.add_record_fields(parser)
+    parser.add_argument(
+        "--status", type=str.lower, choices=STATUSES, metavar="STATUS", help=", ".join(STATUSES)
+    )
+    options.add_json(parser)
+
+
+def run(args: Namespace) -> None:
+    from tekmemo_git.records.edit import edit
+
+    workspace = Workspace()
+    before = get_record(workspace, args.id)
+    fields = options.record_fields(args, workspace.repo)
+    fields |= {"status": args.status} if args.status else {}
+    fields |= {"content": text_or_stdin(args.content)} if args.content is not None else {}
+    if fields:
+        record = edit(workspace, before["id"], fields)
+    else:
+        with edited(workspace.repo, before["content"]) as content:
+            record = edit(workspace, before["id"], {"content": content})
+    if args.json:
+        print_json(record)
+    else:
+        changed = record.get("updatedAt") != before.get("updatedAt")
+        print(printable(f"{'Updated' if changed else 'Nothing changed in'} {record['id']}"))

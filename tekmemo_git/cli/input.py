@@ -1,0 +1,46 @@
+"""Text from the user: standard input, a file, or git's editor."""
+
+from __future__ import annotations
+
+import io
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from tekmemo_git.errors import MemoError
+from tekmemo_git.git import Repo
+
+
+def stdin_lines() -> io.TextIOWrapper:
+    """Bytes that are not UTF-8 are let through, for validation to refuse by name."""
+    return io.TextIOWrapper(sys.stdin.buffer, encoding="utf-8-sig", errors="surrogateescape")
+
+
+def text_or_stdin(typed: str) -> str:
+    return stdin_lines().read().strip() if typed == "-" else typed
+
+
+@contextmanager
+def edited(repo: Repo, text: str) -> Iterator[str]:
+    """Give `text` as the user left it in the editor. If the block refuses it, the draft is kept."""
+    editor = repo.text("var", "GIT_EDITOR")
+    descriptor, name = tempfile.mkstemp(prefix="memo-", suffix=".md")
+    os.close(descriptor)
+    draft = Path(name)
+    draft.write_text(text.rstrip("\n") + "\n", encoding="utf-8")
+    if subprocess.run(["sh", "-c", f'{editor} "$@"', editor, name], check=False).returncode:
+        draft.unlink(missing_ok=True)
+        raise MemoError(f"the editor ({editor}) failed, so nothing was changed")
+    result = draft.read_text(encoding="utf-8-sig", errors="surrogateescape").strip()
+    try:
+        yield text if result == text.strip() else result
+    except MemoError as error:
+        if result:
+            raise MemoError(f"{error} (your draft is in {draft})") from error
+        draft.unlink()
+        raise
+    draft.unlink()

@@ -1,0 +1,78 @@
+"""The `git-memo` executable: picks the command, and is the one error boundary."""
+
+from __future__ import annotations
+
+import io
+import os
+import sys
+from collections.abc import Callable
+
+from tekmemo_git.cli.commands import GROUPS, SUMMARIES
+from tekmemo_git.errors import MemoError, UsageError
+from tekmemo_git.terminal import notice
+
+_CLOSED_PIPE, _INTERRUPTED = 141, 130
+
+
+def main(argv: list[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    return guarded(lambda: _dispatch(sys.argv[1:] if argv is None else argv))
+
+
+def guarded(work: Callable[[], int | None]) -> int:
+    """Turn each expected failure into a line and an exit code."""
+    try:
+        code = work()
+        sys.stdout.flush()
+    except MemoError as error:
+        notice(str(error))
+        return error.exit_code
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except OSError as error:
+        # Python would otherwise try the unwritten output again at exit, and complain.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if isinstance(error, BrokenPipeError):
+            return _CLOSED_PIPE
+        notice(": ".join(str(part) for part in (error.filename, error.strerror or error) if part))
+        return 1
+    return code or 0
+
+
+def _dispatch(argv: list[str]) -> int | None:
+    match argv:
+        case [] | ["-h" | "--help", *_] | ["help"]:
+            print(_overview())
+        case ["--version" | "version"]:
+            from importlib.metadata import version
+
+            print(f"tekmemo-git {version('tekmemo-git')}")
+        case ["help", name, *_]:
+            return _dispatch([name, "-h"])
+        case ["hook", *arguments]:
+            from tekmemo_git.handlers.dispatch import run_hook
+
+            return run_hook(arguments)
+        case [name, *arguments]:
+            from tekmemo_git.cli.parser import run_command
+
+            return run_command(_known(name), arguments)
+    return 0
+
+
+def _known(name: str) -> str:
+    if name in SUMMARIES:
+        return name
+    from difflib import get_close_matches
+
+    close = get_close_matches(name, SUMMARIES, n=1)
+    hint = f"did you mean `git memo {close[0]}`?" if close else "`git memo -h` lists them"
+    raise UsageError(f"{name[:40]!r} is not a command; {hint}")
+
+
+def _overview() -> str:
+    lines = ["usage: git memo COMMAND [OPTIONS]", "", "Remember why the code is as it is."]
+    for group, commands in GROUPS.items():
+        lines += ["", group, *(f"  {name:<12} {summary}" for name, summary in commands.items())]
+    return "\n".join([*lines, "", "`git memo COMMAND -h` explains a command."])

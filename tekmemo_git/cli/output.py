@@ -1,0 +1,60 @@
+"""Results on stdout: JSON for scripts; for people, colour and a pager as git does them."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import subprocess
+import sys
+from collections.abc import Iterable
+
+from tekmemo_git.git import Repo
+from tekmemo_git.terminal import UNPRINTABLE, printable
+
+_STYLES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "cyan": 36}
+
+
+def print_json(value: object) -> None:
+    text = json.dumps(value, ensure_ascii=False)
+    print(re.sub(UNPRINTABLE, lambda found: f"\\u{ord(found[0]):04x}", text), flush=True)
+
+
+class Screen:
+    """Every piece of stored text goes through `paint`, so none can drive the terminal."""
+
+    def __init__(self, repo: Repo) -> None:
+        self._repo = repo
+        self._colour = _wants_colour(repo)
+
+    def paint(self, text: str, style: str | None = None) -> str:
+        safe = printable(text)
+        return f"\x1b[{_STYLES[style]}m{safe}\x1b[m" if style and self._colour else safe
+
+    def show(self, lines: Iterable[str]) -> None:
+        text = "".join(f"{line}\n" for line in lines)
+        pager = text and self._pager()
+        if not pager:
+            sys.stdout.write(text)
+            return
+        environment = {"LESS": "FRX", "LV": "-c", **os.environ}
+        subprocess.run(pager, shell=True, input=text.encode(), env=environment, check=False)
+
+    def _pager(self) -> str | None:
+        if not sys.stdout.isatty() or not self._repo.enabled("pager.memo", default=True):
+            return None
+        import shutil
+
+        pager = self._repo.text("var", "GIT_PAGER", check=False)
+        missing = pager.isidentifier() and not shutil.which(pager)
+        return None if missing or pager == "cat" else pager
+
+
+def _wants_colour(repo: Repo) -> bool:
+    setting = (repo.setting("color.memo") or repo.setting("color.ui") or "auto").lower()
+    if setting == "always":
+        return True
+    if setting in ("never", "false", "no", "off", "0") or os.environ.get("NO_COLOR"):
+        return False
+    watched = sys.stdout.isatty() or "GIT_PAGER_IN_USE" in os.environ
+    return watched and os.environ.get("TERM") != "dumb"

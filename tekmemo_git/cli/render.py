@@ -1,0 +1,99 @@
+"""Records and nodes as people read them."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator
+
+from tekmemo_git.cli.output import Screen
+from tekmemo_git.rows import Row, headline, origins
+from tekmemo_git.terminal import one_line
+from tekmemo_git.times import age
+
+_SNIPPET = 240
+
+
+def marks(row: Row) -> list[str]:
+    """Whatever sets a record apart from an ordinary one in force."""
+    found = [row.get("status", "active"), row.get("tier", "durable")]
+    found += ["inferred"] if row.get("metadata", {}).get("inferred") else []
+    found += ["unpushed"] if row.get("pending") else []
+    found += ["stale"] if row.get("stale") else []
+    return [mark for mark in found if mark not in ("active", "durable")]
+
+
+def heading(screen: Screen, row: Row) -> str:
+    key, kind = (row["key"], row["node_type"]) if "key" in row else (row["id"], row["kind"])
+    parts = [
+        screen.paint(key, "yellow"),
+        screen.paint(one_line(kind, 40), "cyan"),
+        screen.paint(age(row["createdAt"]), "dim"),
+        *(screen.paint(f"[{mark}]", "red") for mark in marks(row)),
+    ]
+    return "  ".join(parts)
+
+
+def brief(screen: Screen, record: Row) -> str:
+    """One line, for lists."""
+    flags = "".join(screen.paint(f"[{mark}] ", "red") for mark in marks(record))
+    kind = screen.paint(f"{record['kind']:<10}", "cyan")
+    text = screen.paint(headline(record))
+    return (
+        f"{screen.paint(record['id'], 'yellow')}  {record['createdAt'][:10]}  {kind}  {flags}{text}"
+    )
+
+
+def hit(screen: Screen, row: Row, query: str = "") -> Iterator[str]:
+    """A few lines: kind, age, a snippet, and where it came from."""
+    yield heading(screen, row)
+    if "title" in row:
+        yield "  " + screen.paint(one_line(row["title"], 120), "bold")
+    yield "  " + screen.paint(snippet(row["description" if "key" in row else "content"], query))
+    sources = origins(row)
+    more = f" and {len(sources) - 3} more" if len(sources) > 3 else ""
+    notes = [f"from {', '.join(sources[:3])}{more}"] if sources else []
+    notes += [f"on {one_line(', '.join(row['paths']), 80)}"] if row.get("paths") else []
+    notes += [f"found through {row['via']}"] if "via" in row else []
+    if notes:
+        yield "  " + screen.paint(" · ".join(notes), "dim")
+
+
+def hits(screen: Screen, rows: list[Row], query: str = "") -> Iterator[str]:
+    for position, row in enumerate(rows):
+        yield from [""] if position else []
+        yield from hit(screen, row, query)
+
+
+def full(screen: Screen, record: Row) -> Iterator[str]:
+    yield heading(screen, record)
+    fields = {
+        "Title": record.get("title"),
+        "Author": record.get("author"),
+        "Date": record["createdAt"],
+        "Edited": record.get("updatedAt"),
+        "Tier": f"{record['tier']} ({record['tierReason']})",
+        "Confidence": record.get("confidence"),
+        "Tags": ", ".join(record["tags"]),
+        "Paths": ", ".join(record["paths"]),
+        "Sources": ", ".join(origins({**record, "author": ""})),
+        "Supersedes": ", ".join(record["supersedes"]),
+        "Replaced by": ", ".join(record.get("supersededBy", ())),
+        "Metadata": record["metadata"] and json.dumps(record["metadata"], ensure_ascii=False),
+    }
+    for name, value in fields.items():
+        if value or value == 0:
+            yield screen.paint(f"{name + ':':<13}{' '.join(str(value).split())}")
+    yield ""
+    yield from (f"    {line}".rstrip() for line in screen.paint(record["content"]).split("\n"))
+
+
+def snippet(text: str, query: str) -> str:
+    """The stretch of `text`, from the start of a sentence, that has most of the query's words."""
+    flat = " ".join(text.split())
+    if len(flat) <= _SNIPPET:
+        return flat
+    stems = {word[:6] for word in re.findall(r"\w{4,}", query.lower())}
+    starts = [0, *(found.end() for found in re.finditer(r"[.!?:] |。", flat))]
+    start = max(starts, key=lambda at: sum(s in flat[at : at + _SNIPPET].lower() for s in stems))
+    return ("…" if start else "") + one_line(flat[start:], _SNIPPET)
