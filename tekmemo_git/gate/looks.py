@@ -74,20 +74,26 @@ def is_random(value: str, shortest: int) -> bool:
     return sum(map(len, pieces)) - wordy >= shortest * 0.7 and roughness(value) >= 0.42
 
 
-def is_password(value: str) -> bool:
-    """Something that a person or a generator would choose, as opposed to a word or a name."""
-    if len(value) < 8 or re.search(r"\s", value) or not re.search("[A-Za-z]", value):
+def is_password(value: str, certain: bool = False) -> bool:
+    """Something that a person or a generator would choose, as opposed to a word or a name.
+
+    It takes less to convince where only a password can stand, which `certain` says.
+    """
+    if len(value) < (6 if certain else 8) or is_placeholder(value):
         return False
-    if is_placeholder(value):
+    if re.search(r"\s", value) or not re.search("[A-Za-z]", value):
         return False
     digits = len(re.findall("[0-9]", value))
     symbol = bool(re.search(r"[!@#$%^&*?+~]", value))
     both_cases = value not in (value.lower(), value.upper())
     if symbol and digits and both_cases:
         return True
-    if re.search(_DESCRIBING, value.lower()) or re.search(_DESCRIBING, from_base64(value).lower()):
+    plain = from_base64(value)
+    if re.search(_DESCRIBING, f"{value} {plain}".lower()) or is_placeholder(plain):
         return is_random(value, 16)
-    return digits + symbol + both_cases >= 2 or is_random(value, 12)
+    if certain and is_passphrase(value):
+        return True
+    return digits + symbol + both_cases + certain >= 2 or is_random(value, 12)
 
 
 def is_passphrase(value: str) -> bool:

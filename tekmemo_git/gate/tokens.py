@@ -20,7 +20,9 @@ def find_tokens(text: str) -> Iterator[Hit]:
     for anchor, shape in [each for each in _ANCHORS if each[0] in runs] if runs else ():
         for found in _pattern(anchor, shape).finditer(text):
             start = _start(text, found.start(), shape)
-            if start is not None and _is_real(text[start : found.end()], found["rest"]):
+            if start is None or _inside_blob(text[max(0, start - 61) : start], anchor):
+                continue
+            if _is_real(text[start : found.end()], found["rest"]):
                 yield Hit(shape.rule, start, found.end())
 
 
@@ -38,6 +40,12 @@ def _start(text: str, anchor_at: int, shape: Shape) -> int | None:
     lead = re.compile(rf"(?:{shape.lead})\Z", re.ASCII)
     found = lead.search(text, max(0, anchor_at - _LONGEST_LEAD), anchor_at)
     return found.start() if found else None
+
+
+def _inside_blob(before: str, anchor: str) -> bool:
+    """Enough encoded data holds every short anchor by chance."""
+    blob = len(anchor) <= 4 and re.search(r"(?:[\w+/-]{30}|[\w+/]{59}\r?\n)\Z", before)
+    return bool(blob and roughness(before) > 0.5)
 
 
 def _is_real(token: str, rest: str) -> bool:
