@@ -1,19 +1,20 @@
 """Choosing the passages to keep, each with enough around it to stand alone."""
 
 import re
+from collections.abc import Iterator
 from typing import Any
 
-from tekmemo_git_prose.cues import ROUTINE, Cue, cues_in, kind_of, sentences, weigh, wording
+from tekmemo_git_prose.cues import DIRECTION, ROUTINE, Cues, cues_in, kind_of, sentences, weigh
 
 _THRESHOLD = 3
 _LONGEST_TITLE = 120
-_ENOUGH_CONTEXT = 900
+_RECORD_LENGTH = 1_000
 # A message of up to this many paragraphs is about one thing. A longer one is read in parts.
-_ONE_TOPIC = 8
+_ONE_TOPIC = 6
 _PULL_NUMBER = re.compile(r"(?: \(#\d+\))+$")
 _POINTS_BACK = re.compile(
     r"\W*(?:th(?:is|at|ese|ose|ey)|it|instead|so|but|however|also|and|therefore|thus|hence|now"
-    r"|here|then|otherwise|alternatively|another|as (?:a result|such)|for (?:th\w+|now)|to \w+ th)",
+    r"|here|then|otherwise|alternatively|another|as (?:a result|such)|(?:\w+ ){1,3}this)\b",
     re.I,
 )
 
@@ -21,19 +22,19 @@ _POINTS_BACK = re.compile(
 def pick_records(text: str) -> list[dict[str, Any]]:
     subject, *body = text.split("\n\n")
     subject = _PULL_NUMBER.sub("", subject)
+    # A comment or a note starts straight away with what it has to say.
     if len(subject) > _LONGEST_TITLE or not body or len(sentences(subject)) > 1:
         subject, body = "", [subject, *body]
     paragraphs = _with_their_lists(body)
-    cues = [cues_in(each) for each in paragraphs]
-    handicap = ROUTINE.weight if ROUTINE.pattern.search(wording(subject)) else 0
-    if len(paragraphs) <= _ONE_TOPIC:
-        groups = [(frozenset().union(cues_in(subject), *cues), _best(cues))]
-    else:
-        groups = [(found, [number]) for number, found in enumerate(cues)]
     return [
-        _record(subject, _passage(subject, paragraphs, numbers), found)
-        for found, numbers in groups
-        if weigh(found) + handicap >= _THRESHOLD
+        {
+            "kind": kind_of(cues),
+            "title": subject,
+            "content": _passage(subject, paragraphs, numbers),
+            "confidence": round(0.5 + 0.05 * (weigh(cues) - _THRESHOLD), 2),
+        }
+        for cues, numbers in _topics(subject, paragraphs)
+        if weigh(cues) >= _THRESHOLD
     ]
 
 
@@ -47,20 +48,27 @@ def _with_their_lists(blocks: list[str]) -> list[str]:
     return paragraphs
 
 
-def _best(cues: list[frozenset[Cue]]) -> list[int]:
-    return [number for number, found in enumerate(cues) if found] or [0]
+def _topics(subject: str, paragraphs: list[str]) -> Iterator[tuple[Cues, list[int]]]:
+    """The cues of each topic, and the numbers of its paragraphs, the most telling first."""
+    found = [cues_in(each) for each in paragraphs]
+    leaning = cues_in(subject, (ROUTINE, DIRECTION))
+    if len(paragraphs) <= _ONE_TOPIC:
+        ranked = sorted(range(len(found)), key=lambda number: -weigh(found[number]))
+        yield leaning.union(cues_in(subject), *found), ranked
+    else:
+        yield from ((leaning | cues, [number]) for number, cues in enumerate(found))
 
 
-def _passage(subject: str, paragraphs: list[str], numbers: list[int]) -> str:
-    first = numbers[0]
-    while first and _POINTS_BACK.match(paragraphs[first]):
-        first -= 1
-    kept = paragraphs[first : numbers[0]] + [paragraphs[number] for number in numbers]
-    if subject and _POINTS_BACK.match(kept[0]):
-        kept.insert(0, subject)
-    return "\n\n".join(kept)
-
-
-def _record(subject: str, content: str, cues: frozenset[Cue]) -> dict[str, Any]:
-    confidence = round(0.5 + 0.05 * (weigh(cues) - _THRESHOLD), 2)
-    return {"kind": kind_of(cues), "title": subject, "content": content, "confidence": confidence}
+def _passage(subject: str, paragraphs: list[str], ranked: list[int]) -> str:
+    """The best paragraph, whichever others fit, and what any of them refers back to."""
+    kept: set[int] = set()
+    for number in ranked:
+        more = kept | {number}
+        if number and _POINTS_BACK.match(paragraphs[number]):
+            more.add(number - 1)
+        if not kept or sum(len(paragraphs[each]) for each in more) <= _RECORD_LENGTH:
+            kept = more
+    passage = [paragraphs[number] for number in sorted(kept)]
+    if subject and _POINTS_BACK.match(passage[0]):
+        passage.insert(0, subject)
+    return "\n\n".join(passage)
