@@ -1,0 +1,195 @@
+"""What one decision record says: its title, status, date, links and text."""
+
+from __future__ import annotations
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import takewhile
+from pathlib import Path
+
+from tekmemo_git_adr import status
+from tekmemo_git_adr.document import Document, Section, line_fields
+
+_DECISION = re.compile(
+    r"(?:the )?(?:d[ée]cisi[oó]n|decisão|decisione)s?(?: outcome| made| prise)?|chosen \w+"
+    r"|résultat de la décision|entscheidung|решение|决策|决定|決定|결정"
+)
+_DATE = re.compile(
+    r"(?:decision )?date|created|decided|revdate|datum|fecha|data|дата|日期|日付|날짜"
+)
+_HEADER = re.compile(r"meta(?:data)?|header|(?:document )?info(?:rmation)?|date|authors?|deciders")
+_BOOKKEEPING = re.compile(
+    rf"{status.NAMES.pattern}|{_HEADER.pattern}|changelog|(?:table of )?contents"
+)
+_INDEX_NAMES = ("readme", "index", "_index", "toc", "summary", "contributing", "process")
+_TEMPLATE_NAME = re.compile(
+    r"(?:[\W\d_]|m?adr|x{3,}|n{3,}|decisions?|records?|architectur(?:e|al)|nygard)*"
+    r"(?:template|modele|vorlage|plantilla|模板)(?:[\W\d_]|m?adr|bare|minimal|short|long|full)*"
+)
+_PLACEHOLDER = re.compile(r"[\[{<][^]}>]*[]}>]+|(?:short )?title(?: of .*| goes here)?", re.I)
+_NUMBERING = re.compile(
+    r"^\[?(?:[\w ]{1,24} - )?(?:[A-Z]+-)?(?:ADR|Decision|Architecture Decision Record)(?:-[A-Z]\w*)?"
+    r"[ _#-]*(?:\d+|[XN]{3,}|(?=:))\]?[\s.:)–—-]*|^\d+\s*[.:)–—-](?!\d)\s*|^0\d+ +",
+    re.I,
+)
+_SUPERSEDES = re.compile(
+    r"(?:^[\W_]*|[.;,(—–-] ?|\bthis (?:adr|decision|record|document) (?:\w+ly )?)"
+    r"(?:super[sc]edes|replaces|obsoletes|remplace)\b(.*)",
+    re.I,
+)
+_SUPERSEDED_BY = re.compile(rf"(?:{status.SUPERSEDED_BY})(.*)", re.I)
+_LINKS = re.compile(r"links?|related.*|references|more information|super[sc]ede.*")
+_DATE_FORMATS = ("%Y %m %d", "%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y")
+
+
+@dataclass(frozen=True)
+class Adr:
+    file: Path
+    document: Document
+
+    @property
+    def name(self) -> str:
+        """The file's name, or its folder's where each record has one."""
+        return self.file.parent.name if self._is_index else self.file.stem
+
+    @property
+    def number(self) -> int | None:
+        found = re.match(
+            r"(?:[A-Za-z]+[_-]?){0,3}?(\d{1,14})(?!\w*[a-z]{3})", self.name.replace("_", "-")
+        )
+        return int(found[1]) if found else None
+
+    @property
+    def title(self) -> str:
+        written = re.sub(r"[*`]", "", self.document.title).strip()
+        return (_NUMBERING.sub("", written) or written or self.name)[:200]
+
+    @property
+    def is_record(self) -> bool:
+        """False for a template, an index, and any other page that lies among the records."""
+        if self._is_template or not self.content:
+            return False
+        if self._is_index:
+            return self.number is not None and self.has_layout
+        return self.number is not None or self.has_layout
+
+    @property
+    def has_layout(self) -> bool:
+        return bool(self.stated_status or self._decision)
+
+    @property
+    def stated_status(self) -> str:
+        document = self.document
+        tables = (
+            line_fields(each.prose) for each in document.sections if _HEADER.fullmatch(each.name)
+        )
+        in_tables = (
+            v for each in tables for name, v in each.items() if status.NAMES.fullmatch(name)
+        )
+        return document.value(status.NAMES) or next(in_tables, "")
+
+    @property
+    def date(self) -> str | None:
+        said = self.document.value(_DATE)
+        in_name = re.match(r"(\d{4})-?(\d\d)-?(\d\d)", self.name)
+        candidates = (said, self.stated_status, " ".join(in_name.groups()) if in_name else "")
+        return next(filter(None, map(_first_date, candidates)), None)
+
+    @property
+    def tags(self) -> list[str]:
+        said = self.document.fields.get("tags", "")
+        tags = (each.strip("#`[] ") for each in said.split("," if "," in said else None))
+        return [tag for tag in tags if 0 < len(tag) <= 60][:20]
+
+    @property
+    def content(self) -> str:
+        """The decision first, since a briefing or a hit shows only the start; then the rest."""
+        lead = [each for each in self.document.lead.text.split("\n\n") if not _is_header(each)]
+        decision = self._decision
+        rest = [each for each in self.document.sections if each not in decision]
+        parts = [
+            *(each.text for each in decision[:1]),
+            *map(_with_heading, decision[1:]),
+            *lead,
+            *(_with_heading(each) for each in rest if not _BOOKKEEPING.fullmatch(each.name)),
+        ]
+        return "\n\n".join(filter(None, map(str.strip, parts)))
+
+    def says_it_replaces(self) -> list[str]:
+        in_body = (line for each in self.document.sections for line in each.prose.split("\n"))
+        about_itself = [
+            line for line in in_body if re.search(r"(?i)\bthis (adr|decision|record) ", line)
+        ]
+        return _named_after(_SUPERSEDES, self._link_lines() + about_itself)
+
+    def says_it_is_replaced_by(self) -> list[str]:
+        return _named_after(_SUPERSEDED_BY, self._link_lines())
+
+    def _link_lines(self) -> list[str]:
+        document = self.document
+        linking = (each for each in document.sections if _LINKS.fullmatch(each.name))
+        texts = (
+            *(f"{name} {value}" for name, value in document.fields.items()),
+            *(f"{each.name} {each.prose.strip()}" for each in linking),
+            # A wrapped line may part "Superseded by" from the link.
+            re.sub(r"(?<=\w)\n(?=\[|ADR)", " ", self.stated_status),
+            document.lead.prose,
+        )
+        return [line for text in texts for line in text.split("\n")]
+
+    @property
+    def _decision(self) -> list[Section]:
+        """The section that states the decision, and those beneath it."""
+        sections = self.document.sections
+        for at, first in enumerate(sections):
+            if _DECISION.fullmatch(first.name):
+                return [
+                    first,
+                    *takewhile(lambda each: each.level > first.level, sections[at + 1 :]),
+                ]
+        return []
+
+    @property
+    def _is_index(self) -> bool:
+        return self.file.stem.lower() in _INDEX_NAMES
+
+    @property
+    def _is_template(self) -> bool:
+        name, title = self.name.lower(), self.title.lower()
+        says_so = _TEMPLATE_NAME.fullmatch(name) or (
+            self.number == 0 and "template" in name + title
+        )
+        return bool(says_so or _PLACEHOLDER.fullmatch(title))
+
+
+def _named_after(phrase: re.Pattern[str], lines: list[str]) -> list[str]:
+    """What follows `phrase`, up to the end of its clause, unless only a part is meant."""
+    whole = (line for line in lines if not status.PARTLY.search(line))
+    named = (found[1] for line in whole if (found := phrase.search(line)))
+    return [
+        re.split(r"; |(?<!\d)\. (?=[A-Z])|(?i:\b(?:amend|super[sc]ed)\w+ )", each)[0]
+        for each in named
+    ]
+
+
+def _with_heading(section: Section) -> str:
+    return f"{'#' * max(section.level, 2)} {section.heading}\n\n{section.text.strip()}"
+
+
+def _is_header(paragraph: str) -> bool:
+    names = line_fields(paragraph)
+    return any(status.NAMES.fullmatch(name) or _DATE.fullmatch(name) for name in names)
+
+
+def _first_date(text: str) -> str | None:
+    """Only forms that cannot be misread: 01/02/2024 gives no date."""
+    words = re.findall(r"\d+|[A-Za-z]{3,}", text[:200])
+    for at in range(len(words)):
+        for form in _DATE_FORMATS:
+            with suppress(ValueError):
+                moment = datetime.strptime(" ".join(words[at : at + 3]), form)
+                if 1970 <= moment.year < 2200:
+                    return f"{moment:%Y-%m-%d}T00:00:00Z"
+    return None

@@ -1,0 +1,109 @@
+"""A document as its title, header fields and sections, whichever layout it follows."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import pairwise
+
+import yaml
+from markdown_it import MarkdownIt
+
+from tekmemo_git_adr.markup import as_markdown
+
+_MARKDOWN = MarkdownIt().disable("inline")
+_FRONT_MATTER = re.compile(r"\s*(---|\+\+\+)[ \t]*\n(.*?)\n\1[ \t]*(?:\n|$)", re.S)
+_UNSEEN = re.compile(r"(?<!`)<!--.*?(?:-->|\Z)|data:image/[\w+;,/=]+", re.S)
+_FIELD = re.compile(r"[\s>|*_+-]*([^\W\d_][\w -]{0,24}?)[\s*_]*[:：|=][\s*_:|]*(.*)")
+
+
+@dataclass(frozen=True)
+class Section:
+    heading: str
+    level: int
+    text: str
+    prose: str  # The text without its code blocks.
+
+    @property
+    def name(self) -> str:
+        """The heading without numbering, emphasis or emoji."""
+        return re.sub(r"^[\W\d_]+|[\W_]+$", "", self.heading).lower()
+
+
+@dataclass(frozen=True)
+class Document:
+    title: str
+    fields: dict[str, str]
+    lead: Section
+    sections: list[Section]
+
+    def value(self, names: re.Pattern[str]) -> str:
+        """What a header field, or else a section, with one of these names says."""
+        in_fields = (value for name, value in self.fields.items() if names.fullmatch(name))
+        in_sections = (each.prose for each in self.sections if names.fullmatch(each.name))
+        return next(filter(None, map(str.strip, (*in_fields, *in_sections))), "")
+
+
+def parse(text: str, suffix: str) -> Document:
+    front = _FRONT_MATTER.match(text)
+    fields = _front_matter(front[2]) if front else {}
+    body = _UNSEEN.sub("", as_markdown(text[front.end() if front else 0 :], suffix))
+    lead, *sections = _sections(body)
+    title = fields.get("title", "")
+    if sections and _is_title(sections, has_other_title=bool(title)):
+        first = sections.pop(0)
+        title = first.heading
+        lead = Section("", 0, f"{lead.text}\n{first.text}", f"{lead.prose}\n{first.prose}")
+    headings = "\n".join(each.heading for each in sections[:4])
+    return Document(title, line_fields(f"{lead.prose}\n{headings}") | fields, lead, sections)
+
+
+def line_fields(text: str) -> dict[str, str]:
+    """`Name: value` lines, plain or as list items or table rows. The first of a name counts."""
+    lines = (part for line in text.split("\n") for part in re.split(r" [·•|] (?=\*\*\w)", line))
+    found = [field for line in lines if (field := _FIELD.match(line))]
+    return {_field_name(each[1]): each[2].strip('|*"\\ \t') for each in reversed(found)}
+
+
+def _field_name(name: str) -> str:
+    return re.sub(r"[\s_-]+", " ", name).strip().lower()
+
+
+def _front_matter(text: str) -> dict[str, str]:
+    with suppress(yaml.YAMLError, RecursionError):
+        # The base loader leaves every value as the text that was written.
+        if isinstance(loaded := yaml.load(text, yaml.BaseLoader), dict):
+            fields = {_field_name(name): _flat(value) for name, value in loaded.items()}
+            return {name: value for name, value in fields.items() if value}
+    # Such as `status: superseded by: [ADR 5](…)`, which people write and YAML refuses.
+    return line_fields(text)
+
+
+def _flat(value: object) -> str:
+    items = value if isinstance(value, list) else [value]
+    return ", ".join(each for each in items if isinstance(each, str))
+
+
+def _sections(body: str) -> Iterator[Section]:
+    lines = body.split("\n")
+    prose = lines.copy()
+    headings = [("", 0, 0, 0)]
+    for token, following in pairwise([*_MARKDOWN.parse(body), None]):
+        start, end = (token and token.map) or (0, 0)
+        if token and token.type == "fence":
+            prose[start:end] = [""] * len(prose[start:end])
+        elif token and following and token.type == "heading_open" and not token.level:
+            # A rule straight under header fields makes them a heading, by accident.
+            if "\n" not in following.content:
+                headings.append((following.content, int(token.tag[1]), start, end))
+    for (heading, level, _, start), (_, _, end, _) in pairwise([*headings, ("", 0, len(lines), 0)]):
+        yield Section(heading, level, "\n".join(lines[start:end]), "\n".join(prose[start:end]))
+
+
+def _is_title(sections: list[Section], has_other_title: bool) -> bool:
+    first, *others = sections
+    if first.name in ("status", "context", "summary", "decision"):
+        return False
+    return not has_other_title or first.level < min((each.level for each in others), default=2)
