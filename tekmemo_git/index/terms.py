@@ -1,0 +1,65 @@
+"""The text of a row, and the words under which it is found."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Iterator
+
+from tekmemo_git.rows import Row
+
+# Marks count as letters, or words in Indic scripts would fall apart at every vowel.
+TOKENIZER = "porter unicode61 remove_diacritics 2 categories 'L* N* M* Co'"
+
+# Thai, Lao, Myanmar, Khmer, kana, Han and Hangul, where spaces do not part the words. Patterns for
+# other than ASCII stay uncompiled until needed: these wide classes take milliseconds.
+UNSPACED = (
+    "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3041-\u30fa\u30fc-\u30ff"
+    "\u3400-\u9fff\uac00-\ud7a3\U00020000-\U0003134f]+"
+)
+_INVISIBLE = "[\u00ad\u200c\u200d\u2060\ufe00-\ufe0f\ud800-\udfff]"
+_MIXED_CASE = re.compile(r"\b\w*?(?:[a-z][A-Z]|[A-Z0-9][A-Z][a-z]{2})\w*", re.ASCII)
+_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z0-9])(?=[A-Z][a-z]{2})")
+_SIGNED_NAME = re.compile(r"(?<=[A-Za-z])\+\+|(?<=\b[A-Za-z])#", re.ASCII)
+_SIGNS = {"++": "plusplus ", "#": "sharp "}
+_CITED = ("title", "sourceId", "path")
+
+
+def document_text(row: Row) -> str:
+    """All that a record, node or edge says, a part to a line."""
+    if "content" in row:
+        cited = [ref.get(field) for ref in row.get("sourceRefs", ()) for field in _CITED]
+        labels = [*row.get("tags", ()), *row.get("paths", ()), *cited]
+        parts = [row.get("title"), row["content"], " ".join(dict.fromkeys(filter(None, labels)))]
+    elif "key" in row:
+        enriched = (row.get("enrichment") or {}).get("description")
+        data = " ".join(_leaves(row.get("data")))
+        parts = [row["key"], row.get("description"), enriched, row.get("node_type"), data]
+    else:
+        parts = [row.get("label")]
+    return "\n".join(filter(None, parts))
+
+
+def index_terms(text: str) -> str:
+    """Spell `text` so that the tokenizer finds `C++`, the parts of `camelCase` and CJK words."""
+    if not text.isascii():
+        text = re.sub(_INVISIBLE, "", unicodedata.normalize("NFKC", text))
+        text = re.sub(UNSPACED, _bigrams, text)
+    if "++" in text or "#" in text:
+        text = _SIGNED_NAME.sub(lambda found: _SIGNS[found[0]], text)
+    return _MIXED_CASE.sub(lambda found: f"{found[0]} {_HUMP.sub(' ', found[0])}", text)
+
+
+def _bigrams(found: re.Match[str]) -> str:
+    """The last is a lone character, so that each character starts a term."""
+    run = found[0]
+    return f" {' '.join(run[start : start + 2] for start in range(len(run)))} "
+
+
+def _leaves(value: object) -> Iterator[str]:
+    if isinstance(value, dict):
+        value = [part for pair in value.items() for part in pair]
+    if isinstance(value, list):
+        yield from (leaf for item in value for leaf in _leaves(item))
+    elif value is not None:
+        yield str(value)
