@@ -53,6 +53,7 @@ def _dispatch(argv: list[str]) -> int | None:
         case ["hook", *arguments]:
             from tekmemo_git.handlers.dispatch import run_hook
 
+            os.environ["TEKMEMO_IN_HOOK"] = "1"  # Tells plugins to start nothing slow.
             return run_hook(arguments)
         case [name, *arguments]:
             from tekmemo_git.cli.parser import run_command

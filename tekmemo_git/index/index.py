@@ -32,7 +32,9 @@ CREATE TABLE docs (
 CREATE UNIQUE INDEX docs_by_key ON docs (key, type);
 CREATE INDEX docs_by_kind ON docs (type, kind, status, searchable, created);
 CREATE VIRTUAL TABLE words USING fts5 (body, content = '', tokenize = "{TOKENIZER}");
-CREATE TABLE facets (name TEXT, value TEXT, doc INTEGER, PRIMARY KEY (name, value, doc)) WITHOUT ROWID;
+CREATE TABLE facets (
+    name TEXT, value TEXT, doc INTEGER, PRIMARY KEY (name, value, doc)
+) WITHOUT ROWID;
 CREATE TABLE events (id TEXT PRIMARY KEY, timestamp TEXT, type TEXT, pending INTEGER, row TEXT);
 CREATE INDEX events_by_type ON events (type);
 CREATE INDEX pending_events ON events (pending) WHERE pending;

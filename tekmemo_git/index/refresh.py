@@ -18,7 +18,7 @@ from tekmemo_git.terminal import one_line, printable, progress
 
 
 class StaleIndexError(sqlite3.DatabaseError):
-    """The commit that the index was built from is gone, so it cannot catch up."""
+    """The history that the index was built from is gone, so it must be built anew."""
 
 
 def refresh(index: Index, store: Store) -> None:
@@ -39,6 +39,8 @@ def refresh(index: Index, store: Store) -> None:
 
 
 def _catch_up(index: Index, old: Snapshot, new: Snapshot) -> None:
+    if old.commit and old.epoch != new.epoch:
+        raise StaleIndexError  # SQLite would keep purged text in its free pages.
     found = (
         (table, *each) for table in (*FORGETTABLE, EVENTS) for each in changes(old, new, table)
     )

@@ -3,42 +3,92 @@
 from __future__ import annotations
 
 from tekmemo_git.errors import StoreError
+from tekmemo_git.git import Repo
 from tekmemo_git.refs import SHARED
+from tekmemo_git.store.erase import base_across_purge, replace_history, scrub
 from tekmemo_git.store.merge import merge
-from tekmemo_git.store.snapshot import Snapshot, changed_prefixes
+from tekmemo_git.store.objects import MAX_FILE_BYTES, MissingObjectsError
+from tekmemo_git.store.snapshot import Snapshot, changed_prefixes, changes
 from tekmemo_git.store.store import Store
-from tekmemo_git.store.tables import TABLES
+from tekmemo_git.store.tables import EVENTS, FORGETTABLE, FORGOTTEN, TABLES
 
 _MAX_PAGES = 100_000
 _MAX_BYTES = 2 * 2**30
+_MAX_CORE = 2_000_000
 
 
 def absorb(store: Store, fetched: str) -> None:
     with store.locked() as tips:
         ours, theirs = store.snapshot(tips.get(SHARED)), store.snapshot(fetched)
-        base = _merge_base(store, ours.commit, fetched)
+        base = _merge_base(store.repo, ours.commit, fetched)
         if base == fetched:
             return
-        check_arrival(ours, theirs)
-        if ours.commit in (None, base):
+        _check_arrival(ours, theirs)
+        if ours.commit is None:
             merged = fetched
+        elif ours.epoch < theirs.epoch:
+            purged = _purged_since(ours, theirs)
+            replace_history(store, tips, _replay(store, ours, theirs), purged)
+            return
+        elif ours.epoch > theirs.epoch:
+            merged = _replay(store, theirs, ours)
         else:
-            draft = store.draft(ours.commit)
-            merge(store.repo, draft, store.snapshot(base), theirs)
-            merged = store.new_commit(draft.write_tree(), [ours.commit, fetched], "merge")
+            merged = fetched if base == ours.commit else _merge(store, ours, base, theirs)
         store.move({SHARED: (merged, ours.commit)}, "merge fetched memory")
 
 
-def check_arrival(ours: Snapshot, theirs: Snapshot) -> None:
+def is_cut_short(repo: Repo, tip: str) -> bool:
+    """Whether a shallow fetch left out the start of this history."""
+    shallow = repo.common_dir / "shallow"
+    if not shallow.exists():
+        return False
+    roots = repo.text("rev-list", "--max-parents=0", tip).split()
+    return not set(roots).isdisjoint(shallow.read_text().split())
+
+
+def _merge_base(repo: Repo, ours: str | None, theirs: str) -> str | None:
+    base = ours and repo.text("merge-base", ours, theirs, check=False)
+    if ours and not base and is_cut_short(repo, theirs):
+        raise MissingObjectsError
+    return base or None
+
+
+def _merge(store: Store, ours: Snapshot, base: str | None, theirs: Snapshot) -> str:
+    draft = store.draft(ours.commit)
+    merge(store.repo, draft, store.snapshot(base), theirs)
+    return store.new_commit(draft.write_tree(), [ours.commit, theirs.commit], "merge")
+
+
+def _replay(store: Store, older: Snapshot, newer: Snapshot) -> str:
+    """Carry rows over a purge. The older side is never a parent: its history has the text."""
+    assert older.commit and newer.commit
+    base = store.snapshot(base_across_purge(store, older.commit, newer.commit))
+    draft = store.draft(newer.commit)
+    merge(store.repo, draft, base, older)
+    events = [after.row for _, _, after in changes(base, older, EVENTS) if after and after.row]
+    for key in _purged_since(older, newer):
+        if not any(newer.get(table, key) for table in FORGETTABLE):
+            scrub(draft, key, events)
+    tree = draft.write_tree()
+    if newer.root is not None and tree == str(newer.root.id):
+        return newer.commit
+    return store.new_commit(tree, [newer.commit], "replay across a purge")
+
+
+def _purged_since(older: Snapshot, newer: Snapshot) -> list[str]:
+    tombstones = (after.row for _, _, after in changes(older, newer, FORGOTTEN) if after)
+    return [row["key"] for row in tombstones if row and row["purged"]]
+
+
+def _check_arrival(ours: Snapshot, theirs: Snapshot) -> None:
     """Refuse a tip that lacks objects or is beyond all reason, before a page of it is read."""
-    pages = size = 0
+    pages = total = 0
     for table in TABLES:
         for prefix in changed_prefixes(ours, theirs, table):
             for _, blob in theirs.blobs(table, prefix):
-                pages, size = pages + 1, size + theirs.objects.size(blob)
-                if pages > _MAX_PAGES or size > _MAX_BYTES:
-                    raise StoreError("it is larger than any memory can be")
-
-
-def _merge_base(store: Store, ours: str | None, theirs: str) -> str | None:
-    return (ours and store.repo.text("merge-base", ours, theirs, check=False)) or None
+                size = theirs.objects.size(blob)
+                pages, total = pages + 1, total + size
+                if size > MAX_FILE_BYTES or pages > _MAX_PAGES or total > _MAX_BYTES:
+                    raise StoreError(f"its {table.path} is larger than any can be")
+    if len(theirs.core) > _MAX_CORE:
+        raise StoreError("its core.md is larger than any can be")

@@ -27,18 +27,19 @@ class Draft(Snapshot):
         self.set_entry(table, row[table.key], Entry(table.encode(row), row))
 
     def delete(self, table: Table, key: str) -> None:
-        self.set_entry(table, key, None)
+        self.discard(table, self.prefix_of(table, key), key)
 
-    def set_entry(self, table: Table, key: str, entry: Entry | None) -> None:
+    def set_entry(self, table: Table, key: str, entry: Entry) -> None:
         prefix = self.prefix_of(table, key)
         page = self.page(table, prefix)
-        if page.get(key) == entry:
-            return
-        if entry is None:
-            del page[key]
-        else:
+        if page.get(key) != entry:
             page[key] = entry
-        self._touched.add((table, prefix))
+            self._touched.add((table, prefix))
+
+    def discard(self, table: Table, prefix: str, key: str) -> None:
+        """Remove an entry from a known page. A broken entry's key does not lead to its page."""
+        if self.page(table, prefix).pop(key, None):
+            self._touched.add((table, prefix))
 
     def set_core(self, text: str) -> None:
         if text != self.core:

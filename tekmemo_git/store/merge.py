@@ -12,12 +12,21 @@ from tekmemo_git.git import Repo
 from tekmemo_git.rows import CONFLICTED, Row, digest, timestamp, union
 from tekmemo_git.store.draft import Draft
 from tekmemo_git.store.snapshot import Snapshot, changes
-from tekmemo_git.store.tables import EDGES, EVENTS, FORGETTABLE, FORGOTTEN, TABLES, Entry, Table
+from tekmemo_git.store.tables import (
+    EDGES,
+    EVENTS,
+    FORGETTABLE,
+    FORGOTTEN,
+    TABLES,
+    TYPES,
+    Entry,
+    Table,
+)
 
 _SETS = ("tags", "sourceRefs", "paths", "supersedes", "aliases")
 _OBJECTS = ("metadata", "data", "extra")
 # Two sides may differ in these without anyone's words being lost.
-_BOOKKEEPING = ("createdAt", "updatedAt", "author", "tierReason", "enrichment")
+_BOOKKEEPING = ("createdAt", "updatedAt", "author", "tierReason", "anchor", "enrichment")
 # With no common ancestor, the status that is further along was reached later.
 _PROGRESS = ("withdrawn", "proposed", "active", "rejected", "superseded")
 _ABSENT: Any = object()
@@ -36,11 +45,20 @@ def merge(repo: Repo, ours: Draft, base: Snapshot, theirs: Snapshot) -> None:
             if after and after.row:
                 _merge_entry(ours, table, key, before.row if before else None, after)
                 buried += [key] if table is FORGOTTEN else []
-            elif after or (before and not before.row) or table.name == "node_type":
+            elif after:
                 ours.set_entry(table, key, after)
+            elif table is TYPES:
+                ours.delete(table, key)
+            elif before and not before.row:
+                _drop_mended(ours, table, key)
     _apply_tombstones(ours, buried)
     _drop_dangling_edges(ours, base, theirs)
     ours.set_core(_merge_text(repo, base.core, ours.core, theirs.core))
+
+
+def _drop_mended(ours: Draft, table: Table, key: str) -> None:
+    for prefix, _ in ours.blobs(table):
+        ours.discard(table, prefix, key)
 
 
 def _merge_entry(ours: Draft, table: Table, key: str, base: Row | None, entry: Entry) -> None:

@@ -19,7 +19,7 @@ TITLE = "# Notes\n\n"
 
 _FIELDS = (
     *("id", "kind", "tags", "confidence", "source", "tier", "tierReason", "status"),
-    *("supersedes", "paths", "author", "updatedAt", "generation"),
+    *("supersedes", "paths", "anchor", "author", "updatedAt", "generation"),
 )
 _LISTS = ("tags", "supersedes", "paths")
 _NUMBERS = ("confidence", "generation")

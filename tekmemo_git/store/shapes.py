@@ -44,6 +44,7 @@ RECORD = {
     "status": set(STATUSES),
     "title?": str,
     "source?": str,
+    "anchor?": str,
     "confidence?": _fraction,
     "tags": [str],
     "paths": [str],

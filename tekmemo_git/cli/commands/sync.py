@@ -1,0 +1,31 @@
+"""Exchange memory with the remote: fetch, merge, push.
+
+A push does this too. Use it when memory changed and the code did not.
+"""
+
+from argparse import ArgumentParser, Namespace
+
+from tekmemo_git.cli import options
+from tekmemo_git.cli.output import print_json
+from tekmemo_git.terminal import counted, notice, printable
+from tekmemo_git.workspace import Workspace
+
+
+def configure(parser: ArgumentParser) -> None:
+    options.add_json(parser)
+
+
+def run(args: Namespace) -> None:
+    from tekmemo_git.health import conflicts
+    from tekmemo_git.sync.session import sync_clone
+
+    workspace = Workspace()
+    result = sync_clone(workspace)
+    if args.json:
+        print_json(result)
+    else:
+        moved = " and ".join(word for word in ("received", "sent") if result[word])
+        outcome = f"{moved} changes" if moved else "already up to date"
+        print(printable(f"Synced with {result['remote']}: {outcome}"))
+    if result["received"] and (found := conflicts(workspace.index())):
+        notice(f"{counted(len(found), 'conflict')} to look at; see `git memo status`")

@@ -1,0 +1,1 @@
+"""Exchanging memory with its one remote."""

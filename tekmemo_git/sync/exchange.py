@@ -1,0 +1,94 @@
+"""Fetch, merge, push: never with force, and again if a teammate pushed first."""
+
+from __future__ import annotations
+
+import random
+import time
+from contextlib import suppress
+
+from tekmemo_git.errors import GitError, MemoError, StoreError
+from tekmemo_git.git import Repo
+from tekmemo_git.refs import SHARED, tracking_ref
+from tekmemo_git.rows import Row
+from tekmemo_git.store.absorb import absorb
+from tekmemo_git.sync.remote import connect, remote_ref, remotes
+from tekmemo_git.sync.transport import Transport
+from tekmemo_git.workspace import Workspace
+
+_ATTEMPTS = 10
+
+
+def fetch(workspace: Workspace, unattended: bool = False) -> str | None:
+    """Merge the remote's memory into ours. Gives the remote's tip."""
+    return pull(workspace, open_transport(workspace.repo, unattended))
+
+
+def sync(workspace: Workspace, unattended: bool = False) -> Row:
+    """Gives the `remote`, and whether anything was `received` from it and `sent` to it."""
+    repo = workspace.repo
+    transport = open_transport(repo, unattended)
+    before = repo.commit_id(SHARED)
+    sent = _push(workspace, transport, pull(workspace, transport))
+    return {"remote": transport.remote, "received": repo.commit_id(SHARED) != before, "sent": sent}
+
+
+def open_transport(repo: Repo, unattended: bool = False) -> Transport:
+    names = remotes(repo)
+    if not names:
+        raise MemoError("this repository has no remote to share memory with; `git remote add` one")
+    remote = connect(repo) or connect(repo, _only_one_with_memory(repo, names, unattended))
+    if remote is None:
+        raise MemoError(
+            f"which remote should hold memory ({', '.join(names)})? "
+            "Choose with `git memo init --remote NAME`"
+        )
+    return Transport(repo, remote, unattended)
+
+
+def pull(workspace: Workspace, transport: Transport) -> str | None:
+    # What an earlier fetch brought may be the last copy, if the remote has since lost it.
+    if earlier := workspace.repo.commit_id(tracking_ref(transport.remote)):
+        with suppress(StoreError):
+            absorb(workspace.store, earlier)
+    tip = transport.fetch()
+    try:
+        if tip:
+            absorb(workspace.store, tip)
+    except StoreError as error:
+        raise StoreError(f"the memory on {transport.remote} is not merged: {error}") from error
+    return tip
+
+
+def _push(workspace: Workspace, transport: Transport, theirs: str | None) -> bool:
+    for attempt in range(1, _ATTEMPTS + 1):
+        ours = workspace.repo.commit_id(SHARED)
+        if ours is None or ours == theirs or (theirs is None and _would_be_first_branch(transport)):
+            return False
+        _refuse_to_undo_purge(workspace, transport.remote, ours, theirs)
+        try:
+            transport.push(ours)
+            break
+        except GitError:
+            time.sleep(random.uniform(0.05, 0.15 * attempt))
+            before, theirs = theirs, pull(workspace, transport)
+            if theirs == before or attempt == _ATTEMPTS:
+                raise
+    return True
+
+
+def _refuse_to_undo_purge(workspace: Workspace, remote: str, ours: str, theirs: str | None) -> None:
+    if theirs and workspace.store.snapshot(theirs).epoch < workspace.store.snapshot(ours).epoch:
+        raise MemoError(
+            f"{remote} has history from before a purge; run `git memo purge ID` again to replace it"
+        )
+
+
+def _would_be_first_branch(transport: Transport) -> bool:
+    """Hosts make the first branch that they receive the default one."""
+    as_branch = remote_ref(transport.repo).startswith("refs/heads/")
+    return as_branch and not transport.lists("refs/heads/*")
+
+
+def _only_one_with_memory(repo: Repo, names: list[str], unattended: bool) -> str | None:
+    having = [name for name in names if Transport(repo, name, unattended).lists(remote_ref(repo))]
+    return having[0] if len(having) == 1 else None

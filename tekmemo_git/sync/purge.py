@@ -1,0 +1,50 @@
+"""Erasing a leaked record everywhere that we can reach. The one forced push."""
+
+from __future__ import annotations
+
+from tekmemo_git.change import Change
+from tekmemo_git.refs import SHARED, TRACKING_PREFIX
+from tekmemo_git.rows import Row
+from tekmemo_git.store.erase import replace_history, rewrite_history
+from tekmemo_git.store.tables import EDGES, FORGETTABLE, FORGOTTEN
+from tekmemo_git.sync.exchange import open_transport, pull
+from tekmemo_git.sync.remote import remotes
+from tekmemo_git.workspace import Workspace
+
+
+def purge(workspace: Workspace, key: str) -> Row:
+    """If the remote refuses, nothing changes here either, so that the purge can be run again."""
+    store, repo = workspace.store, workspace.repo
+    transport = open_transport(repo) if remotes(repo) else None
+    theirs = transport and pull(workspace, transport)
+    index = workspace.index()
+    with store.locked() as tips:
+        before = Change(store, workspace.plugins, index, tips, "user")
+        rewritten = {SHARED: rewrite_history(store, tips[SHARED], key)} if SHARED in tips else {}
+        change = Change(store, workspace.plugins, index, rewritten, "user")
+        _mark_purged(change, key, _last_generation(before, key))
+        tip = store.new_commit(change.shared.write_tree(), [change.shared.commit], "purge")
+        if transport and theirs:
+            transport.push(tip, replacing=theirs)
+        # With `memo.remoteRef`, git has moved the remote-tracking branch, whose reflog remains.
+        for ref in repo.text("for-each-ref", "--format=%(refname)", "--points-at", tip).split():
+            if not ref.startswith(TRACKING_PREFIX):
+                repo.run("reflog", "expire", "--expire=all", ref, check=False)
+        packed = replace_history(store, tips, tip, [key])
+    workspace.discard_index()
+    remote = transport.remote if transport and theirs else None
+    return {"id": key, "epoch": change.shared.epoch, "remote": remote, "packedObjects": packed}
+
+
+def _mark_purged(change: Change, key: str, generation: int) -> None:
+    change.shared.put(FORGOTTEN, {"key": key, "generation": generation, "purged": True})
+    for edge in change.index.with_facet("end", key):
+        change.bury(EDGES, edge)
+    change.shared.set_epoch(change.shared.epoch + 1)
+    change.log("memory.purged", "erased from history", {"id": key})
+
+
+def _last_generation(change: Change, key: str) -> int:
+    drafts = (change.shared, change.pending)
+    rows = (draft.get(table, key) for draft in drafts for table in (*FORGETTABLE, FORGOTTEN))
+    return max((int(row["generation"]) for row in rows if row), default=1)

@@ -1,0 +1,111 @@
+"""Git's own fetch and push, so that credential helpers, `insteadOf` and SSH work as they do."""
+
+from __future__ import annotations
+
+import os
+import signal
+import subprocess
+import tempfile
+import time
+
+from tekmemo_git.errors import GitError
+from tekmemo_git.git import Repo, complaint
+from tekmemo_git.refs import tracking_ref
+from tekmemo_git.store.absorb import is_cut_short
+from tekmemo_git.sync.remote import refspec, remote_ref
+
+_UNATTENDED_SECONDS = 20
+_NO_PROMPTS = {
+    "GIT_TERMINAL_PROMPT": "0",
+    "GCM_INTERACTIVE": "never",
+    "SSH_ASKPASS_REQUIRE": "never",
+}
+_FETCH = (
+    *("fetch", "--quiet", "--no-tags", "--no-prune-tags", "--no-recurse-submodules"),
+    *("--no-write-fetch-head", "--no-auto-gc", "--refmap="),
+)
+# `--no-verify` keeps our push from running pre-push hooks, ours among them.
+_PUSH = ("push", "--porcelain", "--no-verify", "--no-follow-tags", "--no-recurse-submodules")
+# `--unshallow` would also fetch the whole history of the user's code.
+_EVERY_COMMIT = "--depth=1000000000"
+_MAX_TREE_DEPTH = 20
+
+
+class Transport:
+    """When `unattended`, as in a hook, nothing prompts and all calls share one time limit."""
+
+    def __init__(self, repo: Repo, remote: str, unattended: bool = False) -> None:
+        self.repo, self.remote = repo, remote
+        limit = repo.setting("memo.synctimeout") or ""
+        seconds = int(limit) if limit.isdecimal() else _UNATTENDED_SECONDS
+        self._deadline = time.monotonic() + seconds if unattended else None
+
+    def lists(self, pattern: str) -> bool:
+        return bool(self._git("ls-remote", "--", self.remote, pattern).strip())
+
+    def fetch(self) -> str | None:
+        """Bring the remote's memory whole, and give its tip."""
+        wanted = ("--", self.remote, refspec(self.repo, self.remote))
+        self._git(*_FETCH, "--prune", "--no-filter", *wanted)
+        tip = self.repo.commit_id(tracking_ref(self.remote))
+        if tip and is_cut_short(self.repo, tip):
+            self._git(*_FETCH, "--no-filter", _EVERY_COMMIT, *wanted)
+        if tip and self.repo.enabled(f"remote.{self.remote}.promisor"):
+            self._fetch_missing_objects(tip)
+        return tip
+
+    def push(self, commit: str, replacing: str | None = None) -> None:
+        """`replacing` makes it a forced push, allowed only while the remote is at that tip."""
+        ref = remote_ref(self.repo)
+        lease = [f"--force-with-lease={ref}:{replacing}"] if replacing else []
+        not_a_mirror = ("-c", f"remote.{self.remote}.mirror=false")
+        self._git(*not_a_mirror, *_PUSH, *lease, "--", self.remote, f"{commit}:{ref}")
+        self.repo.run("update-ref", tracking_ref(self.remote), commit, check=False)
+
+    def _fetch_missing_objects(self, tip: str) -> None:
+        """A plain fetch in a partial clone left them out, and only asking by id brings them."""
+        for _ in range(_MAX_TREE_DEPTH):
+            listing = self.repo.text("rev-list", "--objects", "--missing=print", tip).split("\n")
+            missing = "".join(f"{line[1:]}\n" for line in listing if line.startswith("?"))
+            if not missing:
+                return
+            by_id = ("-c", "fetch.negotiationAlgorithm=noop", *_FETCH, "--filter=blob:none")
+            self._git(*by_id, "--stdin", "--", self.remote, stdin=missing.encode())
+
+    def _git(self, *args: str, stdin: bytes = b"") -> str:
+        unattended = self._deadline is not None
+        # Files, not pipes: an SSH master connection would hold a pipe open after git has gone.
+        with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
+            process = subprocess.Popen(
+                ("git", *args),
+                cwd=self.repo.root,
+                env=self.repo.environment(_NO_PROMPTS if unattended else None),
+                stdin=subprocess.PIPE,
+                stdout=out,
+                stderr=err,
+                start_new_session=unattended,  # SSH cannot prompt without a terminal.
+            )
+            self._wait(process, stdin)
+            out.seek(0)
+            err.seek(0)
+            output = out.read().decode(errors="replace")
+            if process.returncode:
+                raise GitError(f"cannot sync with {self.remote}: {_cause(output, err.read())}")
+            return output
+
+    def _wait(self, process: subprocess.Popen[bytes], stdin: bytes) -> None:
+        try:
+            process.communicate(stdin, self._deadline and self._deadline - time.monotonic())
+        except subprocess.TimeoutExpired:
+            raise GitError(f"{self.remote} did not answer in time") from None
+        finally:
+            if process.poll() is None and self._deadline:
+                os.killpg(process.pid, signal.SIGTERM)
+
+
+def _cause(porcelain: str, stderr: bytes) -> str:
+    """For a refused push, the remote's own words say more than git's summary."""
+    refusals = [line.split("\t")[-1] for line in porcelain.split("\n") if line.startswith("!")]
+    lines = stderr.decode(errors="replace").splitlines()
+    said = [line[7:].strip() for line in lines if line.startswith("remote:") and line[7:].strip()]
+    return " ".join([*refusals, *said[:2]]) if refusals else complaint(stderr)
