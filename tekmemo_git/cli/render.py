@@ -55,6 +55,7 @@ def hit(screen: Screen, row: Row, query: str = "") -> Iterator[str]:
     notes = [f"from {', '.join(sources[:3])}{more}"] if sources else []
     notes += [f"on {one_line(', '.join(row['paths']), 80)}"] if row.get("paths") else []
     notes += [f"found through {row['via']}"] if "via" in row else []
+    notes += [row["stale"]] if "stale" in row else []
     if notes:
         yield "  " + screen.paint(" · ".join(notes), "dim")
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from tekmemo_git.errors import UsageError
 from tekmemo_git.index.index import Index
 from tekmemo_git.index.terms import document_text
+from tekmemo_git.provenance.stale import mark_stale
 from tekmemo_git.recall.filters import Filters, matching_docs
 from tekmemo_git.recall.ranking import Ranker
 from tekmemo_git.records.read import in_force
@@ -78,7 +79,7 @@ def _hits(
         hits = _distinct(_follow(index, ranking, filters.all, allowed))
         # Retired records take places in a ranking and may yield no hit.
         if len(hits) >= limit or len(ranking) < depth:
-            return hits[:limit]
+            return mark_stale(workspace, hits[:limit])
         depth *= 4
 
 

@@ -9,7 +9,7 @@ from tekmemo_git.change import Change
 from tekmemo_git.errors import MemoError
 from tekmemo_git.models import Content, Model, RecordInput, validate
 from tekmemo_git.records.tier import EXPLICIT
-from tekmemo_git.records.write import save, supersede, tier_of
+from tekmemo_git.records.write import anchor, save, supersede, tier_of
 from tekmemo_git.rows import Row
 from tekmemo_git.store.tables import EDGES, NOTES
 from tekmemo_git.workspace import Workspace
@@ -45,6 +45,8 @@ def edit_record(change: Change, old: Row, fields: Mapping[str, Any]) -> Row:
     new |= {name: given[name] for name in fields if name in given}
     if _CLASSIFIED_BY & set(fields):
         new |= tier_of(change, _as_first_given(old, new, fields))
+    if "paths" in fields or new["content"] != old["content"]:
+        new |= anchor(change, new)
     saved = save(change, old, new)
     if {"status", "supersedes"} & set(fields):
         supersede(change, saved)

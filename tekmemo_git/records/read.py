@@ -51,10 +51,10 @@ def ledger(
 ) -> list[Row]:
     """Events, newest first. `about` is a record, node or edge, present or forgotten."""
     index = workspace.index()
-    key = about and _subject(index, about)
+    key = about and subject_key(index, about)
     found = index.db.execute(
-        "SELECT row FROM events WHERE (?1 IS NULL OR instr(row, ?1)) AND timestamp BETWEEN ?2 AND ?3"
-        " ORDER BY timestamp DESC, rowid DESC LIMIT ?4",
+        "SELECT row FROM events WHERE (?1 IS NULL OR instr(row, ?1))"
+        " AND timestamp BETWEEN ?2 AND ?3 ORDER BY timestamp DESC, rowid DESC LIMIT ?4",
         (key and compact_json(key), since or "", until or "~", -1 if words or key else limit or -1),
     )
     events = (json.loads(row) for (row,) in found)
@@ -89,7 +89,8 @@ def in_force(index: Index, record: Row) -> list[Row]:
     return live
 
 
-def _subject(index: Index, typed: str) -> str:
+def subject_key(index: Index, typed: str) -> str:
+    """The key of the record, node or edge that the user means, even if it is forgotten."""
     if index.rows("key = ?", typed):
         return typed
     try:
@@ -97,7 +98,8 @@ def _subject(index: Index, typed: str) -> str:
     except NotFoundError:
         sql = (
             "SELECT DISTINCT json_extract(row, '$.metadata.id') AS key FROM events"
-            " WHERE type LIKE '%.forgotten' AND (instr(key, ?1) = 1 OR instr(key, 'mem_' || ?1) = 1)"
+            " WHERE (type LIKE '%.forgotten' OR type = 'memory.purged')"
+            " AND (instr(key, ?1) = 1 OR instr(key, 'mem_' || ?1) = 1)"
         )
         forgotten = [str(key) for (key,) in index.db.execute(sql, (typed,))]
         if typed in forgotten or len(forgotten) == 1:

@@ -12,7 +12,8 @@ _MIN_WIDTH = 20
 _SCRATCH = re.compile(
     r"""\W*(?:
         (?:wip(?!\s+limit)|trying|let\s+me|hmm+|asdf\w*)\b
-      | (?:todo|tmp|temp|scratch|draft|test|testing|debug|debugging|checking)\s*(?:[:\]…]|\.\.\.|-\s)
+      | (?:todo|tmp|temp|scratch|draft|test|testing|debug|debugging|checking)
+        \s*(?:[:\]…]|\.\.\.|-\s)
     )""",
     re.I | re.X,
 )

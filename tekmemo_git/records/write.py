@@ -32,6 +32,7 @@ def remember(workspace: Workspace, data: Mapping[str, Any], actor_type: str = "u
     given = validate(RecordInput, data)
     with workspace.change("remember", actor_type) as change:
         given["supersedes"] = [change.index.resolve(old)["id"] for old in given["supersedes"]]
+        given |= anchor(change, given)
         key, held = _claim_id(change, given)
         if key in given["supersedes"]:
             raise MemoError(f"{key} already says this, and a record cannot supersede itself")
@@ -114,6 +115,12 @@ def supersede(change: Change, successor: Row) -> None:
             save(change, old, {**old, "status": "superseded"})
 
 
+def anchor(change: Change, record: Row) -> Row:
+    """The commit at which a person wrote about these paths, against which staleness is judged."""
+    head = change.repo.commit_id("HEAD") if record["paths"] else None
+    return {"anchor": head} if head else {}
+
+
 def tier_of(change: Change, given: Row) -> Row:
     if "tier" in given:
         return {"tier": given["tier"], "tierReason": given.get("tierReason", EXPLICIT)}
@@ -137,7 +144,7 @@ def with_provenance(held: Row, given: Row) -> Row:
         name: union(held[name], given[name])[: max(MAX_LIST, len(held[name]))]
         for name in _PROVENANCE
     }
-    missing = {name: given[name] for name in ("title", "source") if name in given}
+    missing = {name: given[name] for name in ("title", "source", "anchor") if name in given}
     return {**missing, **held, **lists}
 
 

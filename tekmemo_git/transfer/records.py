@@ -17,7 +17,7 @@ from tekmemo_git.terminal import counted
 from tekmemo_git.values import ImportItem
 
 # Added by `--json` output, which should import again as it stands.
-_NOT_STORED = ("score", "via", "stale", "pending", "supersededBy")
+_NOT_STORED = ("score", "via", "match", "stale", "pending", "supersededBy")
 _SOURCE_DIGEST = "sourceDigest"
 _KEPT_ON_UPDATE = ("createdAt", "author", "generation", "updatedAt")
 
@@ -32,6 +32,7 @@ class StoredRecordInput(RecordInput):
     """A record that may have been stored before, with what that store added."""
 
     updated_at: Time | None = None
+    anchor: Key | None = None
     tier_reason: Line | None = None
     generation: Annotated[int, Field(ge=1, lt=2**31)] | None = None
     extra: Annotated[dict[str, str], AfterValidator(_header_lines)] | None = None
@@ -57,7 +58,8 @@ class RecordImport:
     def write(self, item: ImportItem) -> str:
         given = _validated(item.value)
         if item.update:
-            given["metadata"][_SOURCE_DIGEST] = digest(compact_json(given))[:12]
+            source = {name: each for name, each in given.items() if name not in _KEPT_ON_UPDATE}
+            given["metadata"][_SOURCE_DIGEST] = digest(compact_json(source))[:12]
         key = write.automatic_id(self._change, given)
         where, said = self._first_seen.get(key, (item.where, statement(given["content"])))
         if said != statement(given["content"]):

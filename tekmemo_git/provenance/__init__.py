@@ -1,0 +1,1 @@
+"""How records relate to the code and its history."""
