@@ -1,0 +1,79 @@
+"""Set up memory in this repository: the ref, the hooks, sync and the embedding model.
+
+It adopts the memory that the remote already has, and is safe to run again.
+"""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+
+from tekmemo_git.cli import options
+from tekmemo_git.cli.output import print_json
+from tekmemo_git.errors import MemoError
+from tekmemo_git.refs import SHARED
+from tekmemo_git.rows import Row
+from tekmemo_git.terminal import counted, notice, printable
+from tekmemo_git.workspace import Workspace
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("--no-hooks", action="store_true", help="do not install the git hooks")
+    parser.add_argument("--no-model", action="store_true", help="do not download a model")
+    parser.add_argument("--remote", metavar="NAME", help="the remote that holds memory")
+    parser.add_argument("--github", action="store_true", help="write the PR bot's workflow file")
+    options.add_json(parser)
+
+
+def run(args: Namespace) -> None:
+    from tekmemo_git.bot.workflow import write_workflow
+    from tekmemo_git.embedding.choose import choose_embedder
+    from tekmemo_git.health import status
+    from tekmemo_git.install.hooks import install_hooks
+    from tekmemo_git.recall.search import warm
+
+    workspace = Workspace()
+    repo = workspace.repo
+    # Hooks come first, so that the gate is there even where the store cannot be.
+    hooks = install_hooks(repo) if repo.has_worktree and not args.no_hooks else []
+    for line in hooks:
+        notice(line)
+    _adopt_or_create(workspace, args.remote)
+    workflow = str(write_workflow(repo).relative_to(repo.root)) if args.github else None
+    if not args.no_model:
+        workspace.embedder = choose_embedder(repo, workspace.plugins, download=True)
+    warm(workspace)
+    found = status(workspace)
+    result = {name: found[name] for name in ("ref", "tip", "records", "remote", "model")}
+    if args.json:
+        print_json({**result, "workflow": workflow})
+    else:
+        print(printable("\n".join(_summary(result, workflow))))
+
+
+def _adopt_or_create(workspace: Workspace, remote: str | None) -> None:
+    from tekmemo_git.sync.exchange import fetch
+    from tekmemo_git.sync.remote import connect, remotes
+
+    store = workspace.store
+    connect(workspace.repo, remote)
+    try:
+        if remotes(workspace.repo):
+            fetch(workspace)
+    except MemoError as error:
+        notice(f"{error}; memory works locally until `git memo sync` succeeds")
+    with store.locked() as tips:
+        if SHARED not in tips:
+            root = store.new_commit(store.draft(None).write_tree(), [], "init")
+            store.move({SHARED: (root, None)}, "init")
+
+
+def _summary(result: Row, workflow: str | None) -> Iterator[str]:
+    shared = f", shared through {result['remote']}" if result["remote"] else ""
+    yield f"Memory is ready on {result['ref']}: {counted(result['records'], 'record')}{shared}."
+    if result["model"]:
+        yield f"Recall is hybrid, with {result['model']}."
+    else:
+        yield "Recall is lexical until `git memo model` gets a model."
+    if workflow:
+        yield f"Commit {workflow} to turn on the PR bot."
+    if not result["records"]:
+        yield 'Next: `git memo remember "…"`, or `git memo backfill` to learn from history.'

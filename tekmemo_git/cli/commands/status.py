@@ -1,0 +1,66 @@
+"""Show what memory holds, and what needs attention."""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+
+from tekmemo_git.cli import options
+from tekmemo_git.cli.empty import explain_empty
+from tekmemo_git.cli.output import Screen, print_json
+from tekmemo_git.health import status
+from tekmemo_git.rows import LIVE_STATUSES, Row, compact_json
+from tekmemo_git.terminal import counted, one_line
+from tekmemo_git.workspace import Workspace
+
+
+def configure(parser: ArgumentParser) -> None:
+    options.add_json(parser)
+
+
+def run(args: Namespace) -> None:
+    workspace = Workspace()
+    found = status(workspace)
+    if args.json:
+        print_json(found)
+        return
+    screen = Screen(workspace.repo)
+    facts = [screen.paint(f"{label:<9} {text}") for label, text in _facts(found) if text]
+    screen.show([*facts, *(screen.paint(line, "red") for line in _attention(found))])
+    if found["tip"] is None:
+        explain_empty(workspace, "nothing is shared yet")
+
+
+def _facts(found: Row) -> Iterator[tuple[str, str]]:
+    kinds = ", ".join(counted(number, kind) for kind, number in found["kinds"].items())
+    yield "Records", f"{found['records']:,}" + (f": {kinds}" if kinds else "")
+    statuses = found["statuses"]
+    among = {"proposed": statuses.get("proposed"), "transient": found["transient"]}
+    yield "Of those", _numbers({**among, "waiting for a commit to be pushed": found["pending"]})
+    yield "Retired", _numbers({k: n for k, n in statuses.items() if k not in LIVE_STATUSES})
+    yield "Recall", f"hybrid, with {found['model']}" if found["model"] else "lexical (no model)"
+    yield "Sync", _sync(found)
+
+
+def _numbers(counts: dict[str, int | None]) -> str:
+    return ", ".join(f"{number:,} {name}" for name, number in counts.items() if number)
+
+
+def _sync(found: Row) -> str:
+    if found["remote"] is None:
+        return "no memory remote"
+    if not found["unpublished"]:
+        return f"nothing to send to {found['remote']}"
+    changes = counted(found["unpublished"], "unpublished change")
+    return f"{changes}; `git push` or `git memo sync` sends to {found['remote']}"
+
+
+def _attention(found: Row) -> Iterator[str]:
+    for each in found["conflicts"]:
+        if "successors" in each:
+            rivals = " and ".join(each["successors"])
+            yield f"Conflict  {rivals} both supersede {each['id']}; let one supersede the other"
+        else:
+            lost = one_line(compact_json(each.get("lost")), 60)
+            yield f"Conflict  two edits of the {each['field']} of {each['id']}; {lost} lost"
+            yield f"          `git memo log {each['id']}` shows both; editing it settles this"
+    for each in found["broken"]:
+        yield f"Broken    in {each['file']}, {each['problem']}: {each['excerpt']}"
