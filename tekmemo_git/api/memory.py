@@ -1,0 +1,88 @@
+"""`Memory`, where every use of the Python API starts."""
+
+from __future__ import annotations
+
+import os
+import threading
+from pathlib import Path
+from typing import Any, Literal, Unpack
+
+from tekmemo_git.api.notes import FilterFields, Notes, as_filters
+from tekmemo_git.api.results import Event, RecallResult, Record
+from tekmemo_git.provenance.why import why
+from tekmemo_git.recall.search import Search
+from tekmemo_git.records import edit, read
+from tekmemo_git.transfer.exporting import export
+from tekmemo_git.transfer.importing import import_path
+from tekmemo_git.workspace import Workspace
+
+
+class Memory:
+    """The memory of the git repository that holds `path`.
+
+    It may be kept open and shared between threads: each call sees memory as it then is.
+    Anything refused raises `MemoError`, and changes nothing.
+    """
+
+    def __init__(self, path: str | os.PathLike[str] = ".") -> None:
+        self._path = Path(path).resolve()
+        self._local = threading.local()
+        self.root: Path = self._workspace().repo.root
+        self.notes = Notes(self._workspace)
+
+    def recall(
+        self,
+        query: str,
+        *,
+        limit: int = 10,
+        mode: Literal["hybrid", "lexical", "semantic"] = "hybrid",
+        regex: bool = False,
+        **filters: Unpack[FilterFields],
+    ) -> RecallResult:
+        found = self._search().recall(query, as_filters(filters), limit, mode, regex)
+        return RecallResult.model_validate(found)
+
+    def why(self, path: str, line: int | None = None) -> list[Record]:
+        return [Record.model_validate(row) for row in why(self._workspace(), path, line)]
+
+    def log(self, id: str | None = None, *, limit: int | None = None) -> list[Event]:
+        events = read.ledger(self._workspace(), id, limit=limit)
+        return [Event.model_validate(event) for event in events]
+
+    def core(self) -> str:
+        return read.read_core(self._workspace())
+
+    def set_core(self, text: str) -> None:
+        edit.set_core(self._workspace(), text)
+
+    def import_from(
+        self, path: str | os.PathLike[str], *, format: str | None = None, skip_invalid: bool = False
+    ) -> dict[str, Any]:
+        """Gives what `git memo import --json` prints."""
+        return import_path(self._workspace(), Path(path), format, skip_invalid)
+
+    def export_to(self, folder: str | os.PathLike[str]) -> dict[str, Any]:
+        """Gives what `git memo export --json` prints."""
+        return export(self._workspace(), Path(folder))
+
+    def status(self) -> dict[str, Any]:
+        """Gives what `git memo status --json` prints."""
+        from tekmemo_git.health import status
+
+        return status(self._workspace())
+
+    def sync(self) -> dict[str, Any]:
+        """Gives what `git memo sync --json` prints."""
+        from tekmemo_git.sync.session import sync_clone
+
+        return sync_clone(self._workspace())
+
+    def _workspace(self) -> Workspace:
+        return self._search().workspace
+
+    def _search(self) -> Search:
+        # A thread has its own connection to the index, and queues for the lock like a process.
+        if not hasattr(self._local, "search"):
+            self._local.search = Search(Workspace(self._path))
+        search: Search = self._local.search
+        return search

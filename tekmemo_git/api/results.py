@@ -1,0 +1,73 @@
+"""What the API returns. `model_dump(by_alias=True)` gives the JSON that the commands print."""
+
+from __future__ import annotations
+
+from datetime import datetime
+from typing import Any
+
+from pydantic import ConfigDict, Field
+
+from tekmemo_git.models import Kind, Model, SourceRef, Status, Tier
+
+
+class Result(Model):
+    """Fields that a later release or another tool stored are kept."""
+
+    model_config = ConfigDict(extra="allow", frozen=True)
+
+
+class WriteResult(Result):
+    id: str
+    created: bool
+    tier: Tier
+    tier_reason: str
+
+
+class Record(Result):
+    id: str
+    content: str
+    kind: Kind
+    title: str | None = None
+    tags: list[str]
+    source: str | None = None
+    source_refs: list[SourceRef]
+    confidence: float | None = None
+    tier: Tier
+    tier_reason: str
+    metadata: dict[str, Any]
+    status: Status
+    supersedes: list[str]
+    paths: list[str]
+    author: str | None = None
+    created_at: datetime
+    updated_at: datetime | None = None
+    stale: str | None = None
+
+
+class Event(Result):
+    id: str
+    type: str
+    timestamp: datetime
+    actor: dict[str, Any]
+    summary: str
+    metadata: dict[str, Any]
+
+
+class RecordHit(Record):
+    score: float
+    via: str | None = None
+
+
+class NodeHit(Result):
+    id: str
+    score: float
+    key: str
+    description: str
+    node_type: str = Field(alias="node_type")
+    data: dict[str, Any]
+    via: str | None = None
+
+
+class RecallResult(Result):
+    mode: str
+    results: list[RecordHit | NodeHit]
