@@ -62,7 +62,7 @@ def is_placeholder(value: str) -> bool:
 
 
 def is_random(value: str, shortest: int) -> bool:
-    if len(value) < shortest or not value.isascii() or re.search(r"\s", value):
+    if len(value) < shortest or not value.isascii() or not _is_typed(value):
         return False
     if is_placeholder(value) or is_placeholder(plain := from_base64(value)):
         return False
@@ -81,7 +81,7 @@ def is_password(value: str, certain: bool = False) -> bool:
     """
     if len(value) < (6 if certain else 8) or is_placeholder(value):
         return False
-    if re.search(r"\s", value) or not re.search("[A-Za-z]", value):
+    if not _is_typed(value) or not re.search("[A-Za-z]{2}|[A-Za-z].+[A-Za-z]", value):
         return False
     digits = len(re.findall("[0-9]", value))
     symbol = bool(re.search(r"[!@#$%^&*?+~]", value))
@@ -111,6 +111,12 @@ def from_base64(value: str) -> str:
     except ValueError:
         return ""
     return plain if "".join(plain.split()).isprintable() else ""
+
+
+def _is_typed(value: str) -> bool:
+    """One word from a keyboard, where a Latin-1 file may have left a character or two unread."""
+    latin = re.fullmatch("[!-~\u00c0-\u017f\ufffd]+", value)
+    return bool(latin) and value.count("\ufffd") <= 2
 
 
 def _is_predictable(sample: str) -> bool:

@@ -22,10 +22,15 @@ def commit_text(repo: Repo, file: str | os.PathLike[str]) -> str:
         text = Path(file).read_text(encoding="utf-8", errors="replace")
     except OSError as error:
         raise MemoError(f"cannot read the commit message {file}: {error.strerror}") from error
+    # Git tells its hooks that no editor ran, as with `-m`, by setting GIT_EDITOR to a colon.
+    edited = os.environ.get("GIT_EDITOR") != ":"
+    cleanup = repo.setting("commit.cleanup") or "default"
     mark = _comment_mark(repo, text)
     # Below the scissors `commit -v` shows the diff, removed lines included.
-    text = text[: f"\n{text}\n".find(f"\n{mark} {_SCISSORS}\n") % (len(text) + 1)]
-    if _strips_comments(repo):
+    scissors = re.search(rf"(?m)^\S+ {_SCISSORS}$", text)
+    if scissors and (edited or "\ndiff --git " in text[scissors.end() :]):
+        text = text[: scissors.start()]
+    if cleanup == "strip" or (cleanup == "default" and edited):
         text = "\n".join("" if line.startswith(mark) else line for line in text.split("\n"))
     return text.rstrip() + "\n"
 
@@ -37,9 +42,3 @@ def _comment_mark(repo: Repo, text: str) -> str:
     # Git picked a mark that the draft did not use, and its own last comment line shows which.
     used = re.findall(rf"(?m)^([{_AUTO_MARKS}])(?:$|[ \t])", text.partition(_SCISSORS)[0])
     return str(used[-1]) if used else "#"
-
-
-def _strips_comments(repo: Repo) -> bool:
-    cleanup = repo.setting("commit.cleanup") or "default"
-    # Git tells its hooks that no editor ran, as with `-m`, by setting GIT_EDITOR to a colon.
-    return cleanup == "strip" or (cleanup == "default" and os.environ.get("GIT_EDITOR") != ":")

@@ -1,0 +1,54 @@
+"""Look for secrets in files, the staging area or commits. By default, in all tracked files."""
+
+from argparse import ArgumentParser, Namespace
+from contextlib import suppress
+
+from tekmemo_git.cli import options
+from tekmemo_git.cli.output import print_json
+from tekmemo_git.errors import MemoError
+from tekmemo_git.gate import sources
+from tekmemo_git.gate.engine import Finding, Gate
+from tekmemo_git.gate.policy import Policy
+from tekmemo_git.gate.report import describe, print_advice, print_skipped
+from tekmemo_git.git import Repo
+from tekmemo_git.plugins import Plugins
+from tekmemo_git.terminal import printable
+
+
+def configure(parser: ArgumentParser) -> None:
+    what = parser.add_mutually_exclusive_group()
+    what.add_argument("--staged", action="store_true", help="the lines that the next commit adds")
+    what.add_argument("--range", metavar="A..B", help="each commit's added lines and message")
+    what.add_argument("paths", nargs="*", default=[], metavar="PATH", help="files and folders")
+    options.add_json(parser)
+
+
+def run(args: Namespace) -> int:
+    findings, skipped = _scan_paths(args.paths) if args.paths else _scan_repository(args)
+    print_skipped(skipped)
+    if args.json:
+        print_json({"results": [_as_json(finding) for finding in findings]})
+    elif findings:
+        print(printable("\n".join(map(describe, findings))), flush=True)
+        print_advice(findings)
+    return 1 if findings else 0
+
+
+def _scan_paths(paths: list[str]) -> sources.Scan:
+    repo = None
+    with suppress(MemoError):  # Files can be scanned outside any repository.
+        repo = Repo()
+    gate = Gate.for_repo(repo, Plugins()) if repo else Gate(Policy(), Plugins())
+    return sources.scan_paths(repo, gate, paths)
+
+
+def _scan_repository(args: Namespace) -> sources.Scan:
+    repo = Repo()
+    gate = Gate.for_repo(repo, Plugins())
+    if args.range is not None:
+        return sources.scan_range(repo, gate, args.range)
+    return sources.scan_staged(repo, gate) if args.staged else sources.scan_tracked(repo, gate)
+
+
+def _as_json(finding: Finding) -> dict[str, object]:
+    return {name: value for name, value in finding._asdict().items() if value or name != "commit"}
