@@ -1,4 +1,4 @@
-"""What one decision record says: its title, status, date, links and text."""
+"""What one decision record says: its title, status, date and text."""
 
 from __future__ import annotations
 
@@ -6,7 +6,8 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
-from itertools import takewhile
+from functools import cached_property
+from itertools import dropwhile, takewhile
 from pathlib import Path
 
 from tekmemo_git_adr import status
@@ -30,17 +31,10 @@ _TEMPLATE_NAME = re.compile(
 )
 _PLACEHOLDER = re.compile(r"[\[{<][^]}>]*[]}>]+|(?:short )?title(?: of .*| goes here)?", re.I)
 _NUMBERING = re.compile(
-    r"^\[?(?:[\w ]{1,24} - )?(?:[A-Z]+-)?(?:ADR|Decision|Architecture Decision Record)(?:-[A-Z]\w*)?"
-    r"[ _#-]*(?:\d+|[XN]{3,}|(?=:))\]?[\s.:)–—-]*|^\d+\s*[.:)–—-](?!\d)\s*|^0\d+ +",
+    r"^\[?(?:[\w ]{1,24} - )?(?:[A-Z]+-)?(?:ADR|Decision|Architecture Decision Record)"
+    r"(?:-[A-Z]\w*)?[ _#-]*(?:\d+|[XN]{3,}|(?=:))\]?[\s.:)–—-]*|^\d+\s*[.:)–—-](?!\d)\s*|^0\d+ +",
     re.I,
 )
-_SUPERSEDES = re.compile(
-    r"(?:^[\W_]*|[.;,(—–-] ?|\bthis (?:adr|decision|record|document) (?:\w+ly )?)"
-    r"(?:super[sc]edes|replaces|obsoletes|remplace)\b(.*)",
-    re.I,
-)
-_SUPERSEDED_BY = re.compile(rf"(?:{status.SUPERSEDED_BY})(.*)", re.I)
-_LINKS = re.compile(r"links?|related.*|references|more information|super[sc]ede.*")
 _DATE_FORMATS = ("%Y %m %d", "%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y")
 
 
@@ -54,14 +48,14 @@ class Adr:
         """The file's name, or its folder's where each record has one."""
         return self.file.parent.name if self._is_index else self.file.stem
 
-    @property
+    @cached_property
     def number(self) -> int | None:
         found = re.match(
             r"(?:[A-Za-z]+[_-]?){0,3}?(\d{1,14})(?!\w*[a-z]{3})", self.name.replace("_", "-")
         )
         return int(found[1]) if found else None
 
-    @property
+    @cached_property
     def title(self) -> str:
         written = re.sub(r"[*`]", "", self.document.title).strip()
         return (_NUMBERING.sub("", written) or written or self.name)[:200]
@@ -79,7 +73,7 @@ class Adr:
     def has_layout(self) -> bool:
         return bool(self.stated_status or self._decision)
 
-    @property
+    @cached_property
     def stated_status(self) -> str:
         document = self.document
         tables = (
@@ -88,7 +82,17 @@ class Adr:
         in_tables = (
             v for each in tables for name, v in each.items() if status.NAMES.fullmatch(name)
         )
-        return document.value(status.NAMES) or next(in_tables, "")
+        return status.without_guidance(document.value(status.NAMES) or next(in_tables, ""))
+
+    @cached_property
+    def own_status(self) -> str:
+        said = self.stated_status
+        return (status.classify(said) or "proposed") if said else "active"
+
+    @property
+    def folder(self) -> Path:
+        """The folder of the log that it belongs to."""
+        return self.file.parent.parent if self._is_index else self.file.parent
 
     @property
     def date(self) -> str | None:
@@ -103,7 +107,7 @@ class Adr:
         tags = (each.strip("#`[] ") for each in said.split("," if "," in said else None))
         return [tag for tag in tags if 0 < len(tag) <= 60][:20]
 
-    @property
+    @cached_property
     def content(self) -> str:
         """The decision first, since a briefing or a hit shows only the start; then the rest."""
         lead = [each for each in self.document.lead.text.split("\n\n") if not _is_header(each)]
@@ -117,39 +121,11 @@ class Adr:
         ]
         return "\n\n".join(filter(None, map(str.strip, parts)))
 
-    def says_it_replaces(self) -> list[str]:
-        in_body = (line for each in self.document.sections for line in each.prose.split("\n"))
-        about_itself = [
-            line for line in in_body if re.search(r"(?i)\bthis (adr|decision|record) ", line)
-        ]
-        return _named_after(_SUPERSEDES, self._link_lines() + about_itself)
-
-    def says_it_is_replaced_by(self) -> list[str]:
-        return _named_after(_SUPERSEDED_BY, self._link_lines())
-
-    def _link_lines(self) -> list[str]:
-        document = self.document
-        linking = (each for each in document.sections if _LINKS.fullmatch(each.name))
-        texts = (
-            *(f"{name} {value}" for name, value in document.fields.items()),
-            *(f"{each.name} {each.prose.strip()}" for each in linking),
-            # A wrapped line may part "Superseded by" from the link.
-            re.sub(r"(?<=\w)\n(?=\[|ADR)", " ", self.stated_status),
-            document.lead.prose,
-        )
-        return [line for text in texts for line in text.split("\n")]
-
     @property
     def _decision(self) -> list[Section]:
         """The section that states the decision, and those beneath it."""
-        sections = self.document.sections
-        for at, first in enumerate(sections):
-            if _DECISION.fullmatch(first.name):
-                return [
-                    first,
-                    *takewhile(lambda each: each.level > first.level, sections[at + 1 :]),
-                ]
-        return []
+        onward = list(dropwhile(lambda s: not _DECISION.fullmatch(s.name), self.document.sections))
+        return [*onward[:1], *takewhile(lambda each: each.level > onward[0].level, onward[1:])]
 
     @property
     def _is_index(self) -> bool:
@@ -162,16 +138,6 @@ class Adr:
             self.number == 0 and "template" in name + title
         )
         return bool(says_so or _PLACEHOLDER.fullmatch(title))
-
-
-def _named_after(phrase: re.Pattern[str], lines: list[str]) -> list[str]:
-    """What follows `phrase`, up to the end of its clause, unless only a part is meant."""
-    whole = (line for line in lines if not status.PARTLY.search(line))
-    named = (found[1] for line in whole if (found := phrase.search(line)))
-    return [
-        re.split(r"; |(?<!\d)\. (?=[A-Z])|(?i:\b(?:amend|super[sc]ed)\w+ )", each)[0]
-        for each in named
-    ]
 
 
 def _with_heading(section: Section) -> str:

@@ -90,14 +90,14 @@ def _sections(body: str) -> Iterator[Section]:
     lines = body.split("\n")
     prose = lines.copy()
     headings = [("", 0, 0, 0)]
-    for token, following in pairwise([*_MARKDOWN.parse(body), None]):
-        start, end = (token and token.map) or (0, 0)
-        if token and token.type == "fence":
+    tokens = _MARKDOWN.parse(body)
+    for at, token in enumerate(tokens):
+        start, end = token.map or (0, 0)
+        if token.type == "fence":
             prose[start:end] = [""] * len(prose[start:end])
-        elif token and following and token.type == "heading_open" and not token.level:
-            # A rule straight under header fields makes them a heading, by accident.
-            if "\n" not in following.content:
-                headings.append((following.content, int(token.tag[1]), start, end))
+        # A rule straight under several header fields makes them a heading, by accident.
+        elif token.type == "heading_open" and not token.level and end - start <= 2:
+            headings.append((tokens[at + 1].content, int(token.tag[1]), start, end))
     for (heading, level, _, start), (_, _, end, _) in pairwise([*headings, ("", 0, len(lines), 0)]):
         yield Section(heading, level, "\n".join(lines[start:end]), "\n".join(prose[start:end]))
 

@@ -35,7 +35,7 @@ def as_markdown(text: str, suffix: str) -> str:
         return "\n\n".join(_rst_blocks(tree, 0))
     if suffix in (".adoc", ".asciidoc"):
         for pattern, replacement in _ASCIIDOC:
-            text = re.sub(pattern, replacement, text)  # type: ignore[call-overload]
+            text = re.sub(pattern, replacement, text)
     return text
 
 

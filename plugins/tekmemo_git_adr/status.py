@@ -9,55 +9,63 @@ NAMES = re.compile(
     r"|ステータス|状態|상태"
 )
 PARTLY = re.compile(
-    r"\bpart(?:ly|ial\w*|s)?\b|\bportions?\b|\bsections? \d|§|teilweise|parcial|部分", re.I
+    r"\b(?:part(?:ly|ial\w*|s)?|portions?|sections? \d+|teilweise|parcial\w*)\b|§|部分", re.I
 )
 SUPERSEDED_BY = (
     r"(?:super[sc]e+ded|replaced|obsoleted|overridden)[ _-]by|deprecated (?:by|in favou?r of)"
     r"|remplacée? par|ersetzt durch|reemplazad[ao] por|substituíd[ao] por"
 )
 
+# The starts of words, in the languages that ADR templates are commonly translated into.
 _WORDS = {
-    "superseded": r"super[sc]e+ded|replaced|remplac[ée]|ersetzt|abgelöst|reemplazad|sustituid"
-    r"|substitu[ií]d|заменен|取代|替代|置き?換|대체",
-    "rejected": r"rejected|declined|refused|denied|not (?:accepted|approved|adopted)|won'?t (?:do|fix)"
-    r"|rejet[ée]|refus[ée]|abgelehnt|verworfen|rechazad|rejeitad|отклон|拒绝|否决|却下|거부",
-    "withdrawn": r"deprecated|obsol[eè]t|withdrawn|abandon|retired|cancell?ed|revoked|reverted|outdated"
-    r"|archived|inactive|d[ée]pr[ée]ci|veraltet|устарел|弃用|废弃|廃止|非推奨|폐기",
-    "proposed": r"propos|draft|pending|wip\b|open\b|on hold|(?:in |under )?review\b|rfc\b|tbd\b|deferred"
-    r"|postponed|provisional|in progress|(?:in |under )?discussion|awaiting|submitted|not yet"
-    r"|brouillon|en cours|vorgeschlagen|entwurf|propuest|borrador|предлож|提议|提案|草案|讨论|제안",
-    "active": r"accept|approv|adopt|implemented|decided|agreed|active|done|complete|final|amended"
-    r"|ratified|in use|valid[ée]|approuv|akzeptiert|angenommen|aceptad|aprobad|aceit|aprovad|accettat"
-    r"|принят|通过|完成|接受|采纳|承認|採用|승인|채택",
+    "superseded": "super[sc]e+ded|replaced|remplac[ée]|ersetzt|abgelöst|reemplazad|sustituid"
+    "|substitu[ií]d|замен[её]н|取代|替代|置き?換|대체",
+    "rejected": "rejected|declined|refused|denied|not (?:accepted|approved|adopted)|won'?t do"
+    "|rejet[ée]|refus[ée]|abgelehnt|verworfen|rechazad|rejeitad|отклон|拒绝|否决|却下|거부",
+    "withdrawn": "deprecated|obsol[eè]t|withdrawn|abandon|retired|cancell?ed|revoked|reverted"
+    "|outdated|archived|inactive|d[ée]pr[ée]ci[ée]|veraltet|устарел|弃用|废弃|廃止|非推奨|폐기",
+    "proposed": r"propos|draft|pending|wip\b|open\b|on hold|review\b|rfc\b|tbd\b|deferred"
+    "|postponed|provisional|in progress|discussion|awaiting|submitted|not yet|brouillon|en cours"
+    "|vorgeschlagen|entwurf|propuest|borrador|предлож|提议|提案|草案|讨论|제안",
+    "active": "accept|approv|adopt|implemented|decided|agreed|active|done|complete|final|amended"
+    "|ratified|in use|valid[ée]|approuv|akzeptiert|angenommen|aceptad|aprobad|aceit|aprovad"
+    "|accettat|принят|通过|完成|接受|采纳|承認|採用|승인|채택",
 }
 _STATUS_WORD = re.compile(
     "(?<![a-z])(?:" + "|".join(f"(?P<{name}>{words})" for name, words in _WORDS.items()) + ")", re.I
 )
-_REPLACED = re.compile(rf"(?:{SUPERSEDED_BY})(?![\W_]*(?:n/?a|none|nothing|tbd)?[\W_]*$)", re.I)
-_DATED = re.compile(r"\d{4}[-/.]\d\d?[-/.]\d\d?")
-_WITHDRAWN_TEXT = re.compile(
-    r"~~.*?~~|^\s*[*-] \[ \].*|\]\([^()\s]*(?<![a-z]-)\.(?:md|rst|adoc)\)", re.M
-)
+_REPLACED = re.compile(rf"(?:{SUPERSEDED_BY})(?!\W*(?:(?:n/?a|none|nothing|tbd)\b|$))", re.I)
+_DATE = re.compile(r"\d{4}[-/.]\d\d[-/.]\d\d")
+_ARROW = re.compile("->|→|=>")
+_NOT_SAID = re.compile(r"~~[^~]*~~|^[*-] \[ \].*", re.M)
+
+
+def without_guidance(said: str) -> str:
+    """Drop what a template left behind: struck and unticked options, and lists of them all."""
+    lines = _NOT_SAID.sub("", said).split("\n")
+    return "\n".join(line for line in lines if not _lists_the_options(line)).strip()
 
 
 def classify(said: str) -> str | None:
     """The record status for an ADR's own words, or None if they name no status."""
-    lines = _WITHDRAWN_TEXT.sub("", said).split("\n")
+    lines = re.sub(r"\]\([^()\s]*\)", " link]", said).split("\n")
     if any(_REPLACED.search(line) and not PARTLY.search(line) for line in lines):
         return "superseded"
     stated = [(line, status) for line in lines if (status := _status_of(line))]
-    if not stated:
-        return None
-    # A dated list is a history; any other lines after the first only comment on it.
-    history = [(date[0], status) for line, status in stated if (date := _DATED.search(line))]
-    if len(history) > 1 or (history and _DATED.search(stated[-1][0]) and len(stated[-1][0]) < 40):
-        return sorted(history, key=lambda entry: entry[0])[-1][1]
-    return stated[0][1]
+    # Dated lines are a history. Otherwise the first line says it, and the rest only comment.
+    history = [(date[0], status) for line, status in stated if (date := _DATE.search(line))]
+    if len(history) > 1:
+        return max(reversed(history), key=lambda entry: entry[0])[1]
+    return stated[0][1] if stated else None
 
 
 def _status_of(line: str) -> str | None:
-    latest = re.split(r"->|→|=>", line)[-1]
-    found = _STATUS_WORD.search(latest) or _STATUS_WORD.search(line)
+    found = _STATUS_WORD.search(_ARROW.split(line)[-1]) or _STATUS_WORD.search(line)
     if found and found.lastgroup in ("superseded", "withdrawn") and PARTLY.search(line):
         return "active"
     return found.lastgroup if found else None
+
+
+def _lists_the_options(line: str) -> bool:
+    named = {found.lastgroup for found in _STATUS_WORD.finditer(line)}
+    return len(named) > 2 and {"proposed", "active"} < named and not _ARROW.search(line)

@@ -1,6 +1,7 @@
 """The turns of phrase with which people explain a choice, and what each is worth.
 
-No cue is enough alone: "because" also explains bugs, and "instead of" also describes their fixes.
+Few are enough alone: "because" also explains bugs, and "instead of" also describes their fixes.
+The patterns are matched against lower-case text.
 """
 
 import re
@@ -12,45 +13,68 @@ class Cue(NamedTuple):
     pattern: re.Pattern[str]
 
 
-Cues = frozenset[Cue]
-
-
 def _cue(weight: float, *phrases: str) -> Cue:
     return Cue(weight, re.compile(rf"\b(?:{'|'.join(phrases)})(?!\w)"))
 
 
 _WE = r"(?:we|i)(?:'ve|'d|'ll|'re|'m| have| had| will| are| am| would)?(?: \w+ly| also| just| now)?"
 _NOT = r"(?:n't| not)"
-_IN_SENTENCE = r"(?:[^.]|\.\S){0,200}?"
+_IS = r"(?:is|\w+'s|seem(?:s|ed)?|feels?|be|are) (?:\w+ ){0,2}"
+_THEN = r"\b(?:[^.]|\.\S){0,200}?\b"  # Later in the same sentence.
+_BECAUSE = r"(?:because|since|so that|so we|to avoid|as (?:it|we|they))"
 
+# A choice is named.
 CHOICE = _cue(
-    2.5,
+    3,
     rf"{_WE} (?:decided?|chose|chosen|choose|opt(?:ed)?|settled?|agreed|picked|elected)",
-    rf"{_WE} (?:went|going|go|stick(?:ing)?|stay(?:ing)?) (?:with|for)",
+    rf"{_WE} (?:went|going|go|stick(?:ing)?|stay(?:ing)?) (?:with|for)|let's (?:go|stick) with",
     r"(?:decided|opted|chose|agreed) (?:to|not|on|against|for|that)",
-    r"(?:was|were) chosen|(?:the|this|our|design) decision",
-    r"deliberate(?:ly)?|intentional(?:ly)?|on purpose|by design|purposely|purposefully",
+    r"(?:was|were) chosen|(?:the|our) decision (?:is|was|to)",
 )
-ALTERNATIVE = _cue(
-    2.5,
-    rf"(?:we|i|one|it|this) (?:could|can|might)(?!'t| not){_IN_SENTENCE}(?:but|however|though)",
-    rf"(?:would (?:be|have been) (?:nice|better|possible)|ideally|arguably|tempting"
-    rf"|was going to){_IN_SENTENCE}(?:but|however)",
-    rf"{_WE} (?:(?:first|initially|originally) )?(?:tried|considered|thought about|looked into"
-    r"|evaluated|experimented|rejected|ruled out)",
-    r"(?:an|the|one|possible|better) alternatives?|alternatively|alternatives? considered",
-    r"(?:another|other|alternative|better|simpler|cleaner|one) (?:option|approach|solution|way)s?",
-    r"trade-? ?offs?|downsides?|drawbacks?|compromise|at the (?:cost|expense) of|outweighs?",
-    rf"\w*{_NOT}(?: \w+){{0,3}} worth|worth (?:it|the)|overkill|(?:was|were) rejected",
+PURPOSE = _cue(2, r"deliberate(?:ly)?|intentional(?:ly)?|on purpose|by design|purpose(?:ful)?ly")
+PRACTICE = _cue(
+    1,
+    rf"(?:use|using|keep|store|run|go with){_THEN}(?:instead of|rather than|over){_THEN}{_BECAUSE}",
+    rf"{_WE} (?:do{_NOT} )?(?:use|keep|store|avoid|prefer|switch\w*|mov\w+ to){_THEN}{_BECAUSE}",
 )
 CONTRAST = _cue(
     1,
     r"instead|rather than|in favou?r of|as opposed to|in place of|prefer\w* \S+ (?:over|to)",
-    r"(?:switch|mov|migrat)\w* (?:\S+ ){0,3}(?:from|away|back)|switch\w* to|use \S+ over",
+    r"(?:switch|migrat)\w* (?:\S+ ){0,3}(?:from|back)|mov\w+ away|switch\w* to|use \S+ over",
     r"(?:and|,) not (?:code|a|an|the|in|on)",
 )
 # "Instead, we…" turns from a course that was just described to the one that was taken.
 TURN = _cue(1, r"instead,|instead (?:we|let's|i)|so instead|rather than \w+ing")
+RESOLVE = _cue(0.5, r"let's|we (?:will|now|just|simply)|we'll|(?:the|our) solution|approach")
+
+# Other ways were weighed.
+ALTERNATIVE = _cue(
+    2.5,
+    rf"(?:we|i|one|it|this) (?:could|can|might)(?!'t| not){_THEN}(?:but|however)",
+    rf"(?:would (?:be|have been) (?:nice|better|possible)|ideally|arguably|tempting"
+    rf"|was going to){_THEN}(?:but|however)",
+    rf"{_WE} (?:first )?(?:tried|considered|thought about|looked (?:at|into)|evaluated"
+    r"|experimented|rejected|ruled out)|(?:was|were) (?:considered|rejected because|ruled out)",
+    r"(?:an|the|one|possible|better|rejected) alternatives?|alternative(?:ly|s considered|s:)",
+    r"(?:another|other|alternative|better|simpler|cleaner|one) (?:option|approach|solution|way)s?",
+    r"trade-? ?offs?|downsides?|drawbacks?|compromise|at the (?:cost|expense) of|outweighs?",
+    rf"\w*{_NOT}(?: \w+){{0,3}} worth|worth (?:it|the)|overkill",
+)
+TOLERANCE = _cue(
+    1.5,
+    rf"{_IS}(?:ok|okay|fine|acceptable|reasonable|enough|safe to)",
+    r"negligible|caveats?|good enough|live with|no (?:\w+ )?(?:reason|point|harm|benefit)",
+    rf"(?:do|did|ca|does){_NOT} (?:care|see (?:a|any|much)|have to worry|gain)",
+)
+COST = _cue(
+    1,
+    r"complex(?:ity)?|complicated|maintenance|maintain|burden|costs?|expensive|overhead|risky?",
+    r"confusing|surprising|misleading|error[ -]prone|footgun|fragile|unsafe|slower|sensitive",
+    r"too \w+|overly|annoying|awkward|weird|unreliable|dangerous|tricky|trickier|impossible",
+)
+CONCESSION = _cue(0.5, r"but|however|although|though|unfortunately")
+
+# A reason is given.
 REASON = _cue(
     1,
     r"because|since (?!\d|v\d|then|commit|version)\w+|so that|otherwise|given that",
@@ -58,100 +82,82 @@ REASON = _cue(
     r"(?:to|which|this|that) (?:avoids?|prevents?|ensures?|keeps?)|in order to|therefore|hence",
 )
 RATIONALE = _cue(
-    1.5,
+    2,
     r"(?:the|that|this|main|these|two|several|following) reason(?:s|ing)?|rationale|motivation",
     r"(?:that|this|which)(?: is|'s) why|the (?:intent|intention|point) (?:here )?is",
-    r"we do (?:this|that|so)|this way|that way|for simplicity|to (?:be|play|stay) safe",
+    r"we do (?:this|that|so)|for simplicity|to (?:be|play|stay) safe",
 )
 INTENT = _cue(
-    1.5,
+    1,
     rf"we (?:\w+ )?(?:do{_NOT} |never |no longer )?(?:want|wish|intend|plan)",
     rf"i (?:do|did){_NOT} want|{_WE} (?:like to|rather)",
 )
+AIM = _cue(3, r"our (?:\S+ )?(?:goal|aim|target) (?:for \S+ )?is|we aim (?:to|for)")
+
+# Someone says what they find best.
 TASTE = _cue(
-    1.5,
+    2,
     rf"{_WE} prefer|prefer(?:red|able)|in my opinion|imh?o|(?:house|code|coding) style",
-    r"(?:is|\w+'s|seems?|feels?|be|are) (?:\w+ ){0,2}(?:better|safer|simpler|cleaner|best|wiser"
-    r"|more (?:natural|appropriate|robust|reliable|intuitive|idiomatic|sensible))",
-    r"makes? (?:\w+ )?sense|conventions?|best practices?|(?:good|be) enough|acceptable",
-    r"(?:right|wrong|best|safest|simplest) (?:approach|solution|choice|option|thing|way)",
+    rf"{_IS}(?:better|safer|simpler|cleaner|best|wiser|(?:more|less) (?:natural|intrusive|invasive"
+    r"|flexible|predictable|maintainable|appropriate|robust|reliable|intuitive|sensible))",
+    r"conventions?|best practices?|(?:better|safer|simpler|cheaper)(?: \w+){0,2} than",
+    r"(?:right|wrong|best|safest|simplest) (?:approach|solution|choice|option|way)",
 )
-OPINION = _cue(0.5, rf"(?:i|we) (?:do{_NOT} )?(?:think|believe|feel|see)|too \w+|overly")
+OPINION = _cue(
+    0.5, rf"(?:i|we) (?:do{_NOT} )?(?:\w+ )?(?:think|believe|feel)|makes? (?:\w+ )?sense|seems?"
+)
+
+# Something has to hold.
 RULE = _cue(
     2,
-    r"must(?! have)|(?:should|shall|may|can|will) (?:never|always)|we (?:never|always)",
-    r"(?:is|are)(?: not|n't| never) (?:allowed|permitted)|forbid(?:s|den)?|should (?:\w+ )?not allow",
+    r"must(?! have)|(?:should|shall|may) (?:never|always)|we (?:never|always)|can(?:not|'t) ever",
+    rf"(?:is|are)(?:{_NOT}| never) (?:allowed|permitted)|forbid(?:s|den)?|should \w+ not allow",
     r"from now on|going forward|(?:our|the project's) policy|as a rule|invariants?",
+    r"(?:^|(?<=[.:;] ))(?:never|always) (?!mind)\w+",
 )
-COMMAND = Cue(1.5, re.compile(r"(?:^|[.:;] )(?:never|always|do not|don't) (?!mind)\w"))
+STRICTNESS = _cue(1, r"must (?:never|always|not|only)|from now on|(?:all|every) (?:\w+ ){1,3}must")
 NORM = _cue(0.5, rf"we (?:should|need to|have to|only|can't|cannot)|should{_NOT}|should only")
 LIMIT = _cue(
     1.5,
     rf"(?:does|do|will){_NOT}(?: \w+)? (?:support|allow|permit|provide|let|work (?:on|with|in))",
-    r"(?:not|no longer)(?: \w+)? (?:supported|maintained|available|compatible)|only supports?",
+    r"(?:not|no longer)(?: \w+)? (?:supported|maintained|compatible)|only supports?",
     r"limitations?|limited to|unmaintained|end[ -]of[ -]life|eol|incompatible|licen[cs]ing",
     r"minimum (?:\w+ )?(?:supported|required|version)|msrv|backwards?[ -]compatib\w+",
     r"(?:work|get)(?:s|ing)?[ -]?a?round|pin(?:s|ned|ning)?|freeze|downgrade|drop\w* support",
 )
-PROVISIONAL = _cue(
-    0.5, r"for now|for the time being|until|in the (?:future|meantime)|long(?:er)?[ -]term"
-)
-COST = _cue(
+POLICY = _cue(
     0.5,
-    r"complex(?:ity)?|complicated|maintenance|maintain|burden|costs?|expensive|overhead|risky?",
-    r"confusing|surprising|misleading|error[ -]prone|footgun|fragile|unsafe|slower|sensitive",
+    r"by default|defaults? to|opt[ -](?:in|out)|\d+ (?:days|weeks|months|years)",
+    r"for now|for the time being|until|in the meantime|long(?:er)?[ -]term",
 )
-CONCESSION = _cue(0.5, r"but|however|although|though|unfortunately")
-POLICY = _cue(0.5, r"by default|defaults? to|opt[ -](?:in|out)|\d+ (?:days|weeks|months|years)")
-AIM = _cue(2, r"our (?:\S+ )?(?:goal|aim|target) is|we aim to")
+# People explain at length what they had to think about.
+LENGTH = Cue(1, re.compile(r"^(?:\S+ ){45}"))
+
+# The work is routine, and its explanation is of little use once it is done.
 DEFECT = _cue(
     -0.5, r"this (?:\w+ )?fixes|bugs?|incorrect(?:ly)?|panic\w*|crash\w*|accidentally|typos?|forgot"
 )
-
-CUES = (
-    *(CHOICE, ALTERNATIVE, CONTRAST, TURN, REASON, RATIONALE, INTENT, TASTE, OPINION),
-    *(RULE, COMMAND, NORM, LIMIT, PROVISIONAL, COST, CONCESSION, POLICY, AIM, DEFECT),
+HOUSEKEEPING = _cue(
+    -1,
+    r"(?:no longer|not|\w+n't) (?:needed|used|necessary)|unused|useless|left ?overs?|dead code",
+    r"prepares? for|in preparation|prep work|no (?:functional|behaviou?r\w*) changes?",
+    r"i(?:'m going to|'m about to|'ll)|(?:next|later|upcoming|subsequent) (?:commit|patch)\w*",
 )
 
-# These two are looked for in the subject only.
+ANYWHERE = (
+    *(CHOICE, PURPOSE, PRACTICE, CONTRAST, TURN, RESOLVE, ALTERNATIVE, TOLERANCE, COST, CONCESSION),
+    *(REASON, RATIONALE, INTENT, AIM, TASTE, OPINION, RULE, STRICTNESS, NORM, LIMIT, POLICY),
+    *(LENGTH, DEFECT, HOUSEKEEPING),
+)
+
 ROUTINE = _cue(
     -1,
     r"fix(?:e[sd]|up)?|bug|typos?|tests?|docs?|readme|comments?|clean[ -]?up|tidy|wip",
     r"refactor|simplify|clarify|correct(?:ly)?|clippy|flaky|extract|inline",
 )
-DIRECTION = Cue(
+DIRECTION = _cue(
     1,
-    re.compile(
-        r"(?:^|[:\]] )(?:use|switch|prefer|adopt|keep|pin|freeze|require|forbid|disallow|ban"
-        r"|drop|disable|deprecate|stop using|default|only|revert to|replace|migrate|enforce)\b"
-    ),
+    r"(?:^|(?<=[:\]] ))(?:use|switch|prefer|adopt|keep|pin|freeze|require|forbid|disallow|ban|drop"
+    r"|disable|deprecate|stop using|default|only|revert to|replace|migrate|enforce|skip|limit)",
 )
-
-
-def wording(text: str) -> str:
-    """What the author asserts: no code, quotation, link or question."""
-    text = re.sub(r"`[^`]*`|\"[^\"]*\"|“[^“”]*”|https?://\S+", "code", text.replace("’", "'"))
-    return " ".join(each for each in sentences(text) if not each.endswith("?")).lower()
-
-
-def sentences(text: str) -> list[str]:
-    return re.split(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.) +", text)
-
-
-def cues_in(text: str, among: tuple[Cue, ...] = CUES) -> Cues:
-    said = wording(text)
-    return frozenset(cue for cue in among if cue.pattern.search(said))
-
-
-def weigh(cues: Cues) -> float:
-    return sum(cue.weight for cue in cues)
-
-
-def kind_of(cues: Cues) -> str:
-    if cues & {CHOICE, ALTERNATIVE}:
-        return "decision"
-    if cues & {RULE, COMMAND} or (LIMIT in cues and CONTRAST not in cues):
-        return "constraint"
-    if AIM in cues:
-        return "goal"
-    return "preference" if TASTE in cues and CONTRAST not in cues else "decision"
+IN_SUBJECT = (ROUTINE, DIRECTION)

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from tekmemo_git_prose.cues import DIRECTION, ROUTINE, Cues, cues_in, kind_of, sentences, weigh
+from tekmemo_git_prose.cues import IN_SUBJECT
+from tekmemo_git_prose.reading import Found, cues_in, kind_of, sentences, weigh
 
 _THRESHOLD = 3
 _LONGEST_TITLE = 120
@@ -48,10 +49,10 @@ def _with_their_lists(blocks: list[str]) -> list[str]:
     return paragraphs
 
 
-def _topics(subject: str, paragraphs: list[str]) -> Iterator[tuple[Cues, list[int]]]:
+def _topics(subject: str, paragraphs: list[str]) -> Iterator[tuple[Found, list[int]]]:
     """The cues of each topic, and the numbers of its paragraphs, the most telling first."""
     found = [cues_in(each) for each in paragraphs]
-    leaning = cues_in(subject, (ROUTINE, DIRECTION))
+    leaning = cues_in(subject, IN_SUBJECT)
     if len(paragraphs) <= _ONE_TOPIC:
         ranked = sorted(range(len(found)), key=lambda number: -weigh(found[number]))
         yield leaning.union(cues_in(subject), *found), ranked

@@ -1,0 +1,69 @@
+"""The decision records in a commit, and not in the working tree, which may hold private drafts."""
+
+from __future__ import annotations
+
+import os
+import re
+import tempfile
+from collections.abc import Iterable
+from pathlib import Path, PurePosixPath
+
+from tekmemo_git.extract.history import changed_paths, read_commits
+from tekmemo_git.git import Repo
+from tekmemo_git.values import Commit, ImportItem
+from tekmemo_git.workspace import Workspace
+
+_IN_ADR_FOLDER = re.compile(
+    r"(?:^|/)(?:_?adrs?/|(?:architect\w+|design)?[-_]?decision(?:s|[-_]?records|[-_]?log)/"
+    r"|adr[-_]?\d[^/]*$|architecture/\d{3,}-[^/]*$)",
+    re.I,
+)
+_DOCUMENT = re.compile(r".*\.(?:mdx?|markdown|rst|adoc|asciidoc)", re.I)
+# What lies in these is another project's, or a sample.
+_NOT_OURS = {"..", "vendor", "node_modules", "third_party", "testdata", "fixtures", "examples"}
+
+
+def read_adrs(workspace: Workspace, commit_id: str) -> list[ImportItem]:
+    blobs = _documents(workspace.repo, commit_id)
+    if not blobs:
+        return []
+    with tempfile.TemporaryDirectory() as scratch:
+        root = Path(scratch)
+        for name, blob in blobs.items():
+            (root / name).parent.mkdir(parents=True, exist_ok=True)
+            (root / name).write_bytes(workspace.repo.run("cat-file", "blob", blob).stdout)
+        items = workspace.plugins.first("memo_import", path=root, format="adr", root=root) or ()
+    added_by = _first_commits(workspace.repo, commit_id, blobs)
+    return [_credited(item, added_by) for item in items if item.type in ("record", "invalid")]
+
+
+def _documents(repo: Repo, commit_id: str) -> dict[str, str]:
+    """The blob of each regular file that lies where ADRs are kept."""
+    found = {}
+    for entry in os.fsdecode(repo.run("ls-tree", "-r", "-z", commit_id).stdout).split("\0")[:-1]:
+        details, _, name = entry.partition("\t")
+        mode, _, blob = details.split()
+        if mode.startswith("100") and _DOCUMENT.fullmatch(name) and _is_among_adrs(name):
+            found[name] = blob
+    return found
+
+
+def _is_among_adrs(name: str) -> bool:
+    path = PurePosixPath(name)
+    is_ours = not path.is_absolute() and _NOT_OURS.isdisjoint(path.parts)
+    return is_ours and bool(_IN_ADR_FOLDER.search(name))
+
+
+def _credited(item: ImportItem, added_by: dict[str, Commit]) -> ImportItem:
+    """A record takes its author, and its date if it states none, from its file's first commit."""
+    if item.type != "record" or item.where not in added_by:
+        return item
+    commit = added_by[item.where]
+    credit = {"author": commit.author, "createdAt": item.value.get("createdAt") or commit.date}
+    return item._replace(value=item.value | credit)
+
+
+def _first_commits(repo: Repo, commit_id: str, names: Iterable[str]) -> dict[str, Commit]:
+    commits = read_commits(repo, [commit_id], {str(PurePosixPath(name).parent) for name in names})
+    paths = changed_paths(repo, [commit.id for commit in commits])
+    return {path: commit for commit in commits for path in paths[commit.id]}

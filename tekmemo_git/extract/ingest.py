@@ -1,0 +1,25 @@
+"""Recording what a text, such as meeting notes, is worth remembering for."""
+
+from __future__ import annotations
+
+from tekmemo_git.errors import MemoError
+from tekmemo_git.extract.recording import Candidate, Recorder
+from tekmemo_git.extract.statements import extract
+from tekmemo_git.rows import Row
+from tekmemo_git.workspace import Workspace
+
+_LONGEST_TEXT = 2_000_000
+
+
+def ingest(workspace: Workspace, text: str, path: str | None = None, dry_run: bool = False) -> Row:
+    """`path` is the file to name as the records' source."""
+    if len(text) > _LONGEST_TEXT:
+        raise MemoError(f"the text is over {_LONGEST_TEXT:,} characters; ingest it in parts")
+    origin = {
+        "source": "ingest",
+        "sourceRefs": [{"sourceType": "doc", "path": path}] if path else [],
+    }
+    found = extract(text, workspace.plugins, workspace.repo.memo_settings)
+    recorder = Recorder(workspace, "ingest", dry_run)
+    recorder.write([Candidate(each | origin, f"statement {n}") for n, each in enumerate(found, 1)])
+    return recorder.outcome()

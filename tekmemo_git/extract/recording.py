@@ -1,0 +1,83 @@
+"""Writing what was extracted. A dry run takes the same path, and stops short of the commit."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import NamedTuple
+
+from tekmemo_git.change import Change
+from tekmemo_git.errors import MemoError
+from tekmemo_git.records.write import capture, save
+from tekmemo_git.rows import Row
+from tekmemo_git.transfer.records import RecordImport
+from tekmemo_git.values import ImportItem
+from tekmemo_git.workspace import Workspace
+
+
+class Candidate(NamedTuple):
+    """`where` names its origin in messages, which never repeat its text."""
+
+    record: Row
+    where: str
+    pending: bool = False
+
+
+class _Rehearsed(Exception):
+    """Leaves a change without committing it."""
+
+
+class Recorder:
+    def __init__(self, workspace: Workspace, reason: str, dry_run: bool) -> None:
+        self._workspace, self._reason, self._dry_run = workspace, reason, dry_run
+        self._results: dict[str, Row] = {}
+        self._dropped: list[str] = []
+
+    def write(self, candidates: Sequence[Candidate]) -> None:
+        """Make one commit of these. One that is refused, as for a secret, is only noted."""
+        with self._change() as change:
+            for record, where, pending in candidates:
+                with self._noting_refusal(where):
+                    self._note(*capture(change, record, pending))
+
+    def mirror(self, items: Sequence[ImportItem]) -> None:
+        """The same for records that follow a file, and change when it does."""
+        with self._change() as change:
+            records = RecordImport(change, [])
+            for item in items:
+                with self._noting_refusal(item.where):
+                    if item.type == "invalid":
+                        raise MemoError(item.value)
+                    if (outcome := records.write(item)) in ("created", "updated"):
+                        self._note(change.record(item.value["id"]), outcome == "created")
+            records.settle_supersession()
+
+    def withdraw(self, keys: Sequence[str]) -> None:
+        with self._change() as change:
+            for record in filter(None, map(change.record, keys)):
+                self._note(save(change, record, {**record, "status": "withdrawn"}), created=False)
+
+    def outcome(self) -> Row:
+        """The records as they now are, each with whether it is new, and why any was `dropped`."""
+        results = list(self._results.values())
+        created = sum(each["created"] for each in results)
+        return {"results": results, "created": created, "dropped": self._dropped}
+
+    @contextmanager
+    def _change(self) -> Iterator[Change]:
+        with suppress(_Rehearsed), self._workspace.change(self._reason, "system") as change:
+            yield change
+            if self._dry_run:
+                raise _Rehearsed
+
+    @contextmanager
+    def _noting_refusal(self, where: str) -> Iterator[None]:
+        try:
+            yield
+        except MemoError as error:
+            self._dropped.append(f"{where}: {error}")
+
+    def _note(self, record: Row | None, created: bool) -> None:
+        if record:
+            created |= self._results.get(record["id"], {}).get("created", False)
+            self._results[record["id"]] = {**record, "created": created}
