@@ -1,5 +1,108 @@
-"""Static models: a table with a vector for each token."""
+"""Static models: a tokenizer, and a table with a vector for each token.
+
+Importing model2vec takes longer than a whole recall may, so its files are read directly.
+"""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from tokenizers import Tokenizer
+
+from tekmemo_git.embedding.protocol import Floats
+
+TENSOR_FILE, TOKENIZER_FILE = "model.safetensors", "tokenizer.json"
+MAX_TOKENS = 512
+# Where model2vec, sentence-transformers' static models and transformers keep the table.
+_TABLE_NAMES = ("embeddings", "embedding.weight", "embeddings.word_embeddings.weight")
+_DTYPES = {"F64": "<f8", "F32": "<f4", "F16": "<f2", "I64": "<i8", "I32": "<i4", "I8": "i1"}
+# model2vec's tokenizer is many times quicker, but only this many texts repay its loading.
+_BULK = 200
+
+Tokens = NDArray[np.int32]
 
 
-def load_static(name: str, download: bool) -> None:
-    return None
+class StaticEmbedder:
+    """Raises ValueError or OSError if `folder` holds no usable model."""
+
+    def __init__(self, name: str, folder: Path) -> None:
+        self.name = name
+        self.tensors = _map_tensors(folder / TENSOR_FILE)
+        self._tokenizer_json = (folder / TOKENIZER_FILE).read_text("utf-8")
+        self._tokenizer = _parse_tokenizer(self._tokenizer_json)
+        rows = self.tensors.get("mapping", self.tensors["embeddings"])
+        if len(rows) < self._tokenizer.get_vocab_size():
+            raise ValueError("its table lacks rows for some of its tokens")
+
+    def embed(self, texts: Sequence[str]) -> Floats:
+        sums = [self.token_vectors(tokens).sum(axis=0) for tokens in self.tokenize(texts)]
+        return unit(np.reshape(sums, (len(texts), self.tensors["embeddings"].shape[1])))
+
+    def tokenize(self, texts: Sequence[str]) -> list[Tokens]:
+        """The first tokens of each text, without the unknown ones."""
+        texts = [text[: MAX_TOKENS * 8].encode(errors="ignore").decode() for text in texts]
+        if len(texts) >= _BULK:
+            flat, offsets = self._bulk_tokenizer.tokenize(texts)
+            return [flat[start:end][:MAX_TOKENS] for start, end in pairwise(offsets)]
+        encodings = (self._tokenizer.encode(text, add_special_tokens=False) for text in texts)
+        found = (np.array(encoding.ids, np.int32) for encoding in encodings)
+        return [tokens[tokens != self._unknown][:MAX_TOKENS] for tokens in found]
+
+    def token_vectors(self, tokens: Tokens) -> Floats:
+        mapping, weights = self.tensors.get("mapping"), self.tensors.get("weights")
+        rows = self.tensors["embeddings"][tokens if mapping is None else mapping[tokens]]
+        return np.asarray(rows if weights is None else rows * weights[tokens, None], np.float32)
+
+    @cached_property
+    def _unknown(self) -> int | None:
+        token = getattr(self._tokenizer.model, "unk_token", None)
+        return self._tokenizer.token_to_id(token) if token else None
+
+    @cached_property
+    def _bulk_tokenizer(self) -> Any:
+        import model2vec_rs
+
+        return model2vec_rs.Tokenizer.from_str(self._tokenizer_json)
+
+
+def unit(vectors: NDArray[Any]) -> Floats:
+    lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
+    return np.asarray(vectors / np.maximum(lengths, 1e-12), np.float32)
+
+
+def load_static(name: str, download: bool) -> StaticEmbedder | None:
+    from tekmemo_git.embedding.cache import load_static
+
+    return load_static(name, download)
+
+
+def _map_tensors(path: Path) -> dict[str, NDArray[Any]]:
+    """Map the tensors under model2vec's names. The safetensors library would copy them whole."""
+    data = np.asarray(np.memmap(path, mode="r"))
+    start = 8 + int.from_bytes(data[:8].tobytes(), "little")
+    tensors = {}
+    for name, entry in json.loads(data[8:start].tobytes()).items():
+        role = "embeddings" if name in _TABLE_NAMES else name
+        if role in ("embeddings", "weights", "mapping") and entry["dtype"] in _DTYPES:
+            stored = data[start:][slice(*entry["data_offsets"])]
+            tensors[role] = stored.view(_DTYPES[entry["dtype"]]).reshape(entry["shape"])
+    if "embeddings" not in tensors:
+        raise ValueError("it has no token table")
+    return tensors
+
+
+def _parse_tokenizer(text: str) -> Tokenizer:
+    try:
+        tokenizer = Tokenizer.from_str(text)
+    except Exception as error:  # The library raises nothing narrower.
+        raise ValueError(f"its tokenizer is not valid: {error}") from error
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    return tokenizer
