@@ -8,6 +8,9 @@ if TYPE_CHECKING:
 
     from pluggy import HookimplMarker
 
+    from tekmemo_git.bot.forge import Comment as Comment
+    from tekmemo_git.bot.forge import Forge as Forge
+    from tekmemo_git.bot.forge import PullRequest as PullRequest
     from tekmemo_git.embedding.protocol import Embedder as Embedder
     from tekmemo_git.errors import MemoError as MemoError
     from tekmemo_git.store.notes_format import read_notes as read_notes
@@ -18,10 +21,13 @@ if TYPE_CHECKING:
 
 # Each name loads on first use, so that a command pays only for what it touches.
 _HOMES = {
+    "Comment": "bot.forge",
     "Commit": "values",
     "Embedder": "embedding.protocol",
+    "Forge": "bot.forge",
     "ImportItem": "values",
     "MemoError": "errors",
+    "PullRequest": "bot.forge",
     "hookimpl": "hookspecs",
     "read_notes": "store.notes_format",
 }
