@@ -1,0 +1,1 @@
+"""Finding records that repeat or contradict one another, and merging the repeats."""

@@ -1,0 +1,101 @@
+"""Why two records about one thing may not both hold. A guess, for a person to judge."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from difflib import SequenceMatcher
+from itertools import product
+
+from tekmemo_git.consolidate.wording import Claim, claims
+from tekmemo_git.terminal import one_line
+
+Words = list[str]
+
+
+def _stem(word: str) -> str:
+    """Rough on purpose: nothing is merged on the strength of it."""
+    return re.sub(r"(?<=[a-z]{2})(?:ing|ed|es|e|s)$", "", word.strip('`"').casefold())
+
+
+def _stems(words: str) -> frozenset[str]:
+    return frozenset(map(_stem, words.split()))
+
+
+_AGAINST = _stems(
+    "not no without avoid stop drop ban banned forbid forbidden prohibit disallow deny reject"
+    " disable off exclude remove skip deprecated optional false"
+)
+_FOR = _stems(
+    "use with allow permit accept enable on include add keep require mandatory true turn prefer"
+)
+_GLUE = _stems("is be been should can may will to of for in at it this that any longer more")
+_OPPOSITES = [
+    _stems(pair)
+    for pair in (
+        *("before after", "above below", "min max", "minimum maximum", "least most", "more less"),
+        *("public private", "sync async", "synchronous asynchronous", "increase decrease"),
+        *("first last", "mutable immutable", "ascending descending", "tabs spaces", "< >"),
+    )
+]
+_DIRECTIONS = _stems("over instead than not before after from to into with by")
+_CHOOSING = _stems("use prefer choose chose adopt pick")
+_INTRODUCING = _stems("in on with to via through as is")
+_FIRST_CLAIMS = 3
+_SHORT_NAME = 3
+_SAME_SUBJECT = 0.75
+
+
+def conflict(first: str, second: str) -> str | None:
+    """A few words on how the texts disagree, or None."""
+    pairs = product(claims(first)[:_FIRST_CLAIMS], claims(second)[:_FIRST_CLAIMS])
+    shared = set(claims(first)) & set(claims(second))
+    found = (why for pair in pairs if shared.isdisjoint(pair) for why in _clashes(*pair))
+    return next(found, None)
+
+
+def _clashes(first: Claim, second: Claim) -> Iterator[str]:
+    ours, theirs = ([_stem(word) for word in claim.words[:60]] for claim in (first, second))
+    if _is_against(ours) != _is_against(theirs) and _same_subject(ours, theirs):
+        yield "one is for, the other against"
+    if _trade_places(ours, theirs):
+        yield "the same things, the other way round"
+    changes = SequenceMatcher(None, ours, theirs, autojunk=False).get_opcodes()
+    match [change for change in changes if change[0] != "equal"]:
+        case [("replace", start, end, other_start, other_end)] if end - start < len(ours) - 1:
+            old, new = first.words[start:end], second.words[other_start:other_end]
+            if _are_rivals(ours[start - 1] if start else "", old, new):
+                yield f"{one_line(' '.join(old), 40)} against {one_line(' '.join(new), 40)}"
+
+
+def _is_against(words: Words) -> bool:
+    return sum(word in _AGAINST for word in words) % 2 == 1
+
+
+def _same_subject(first: Words, second: Words) -> bool:
+    ours, theirs = (set(words) - _AGAINST - _FOR - _GLUE for words in (first, second))
+    shared = len(ours & theirs)
+    return shared > 0 and 2 * shared >= _SAME_SUBJECT * (len(ours) + len(theirs))
+
+
+def _trade_places(first: Words, second: Words) -> bool:
+    """As in "X over Y" and "Y over X": words cross a direction word both ways."""
+    if Counter(first) != Counter(second):
+        return False
+    for word in _DIRECTIONS.intersection(first):
+        ours, theirs = (set(words[: words.index(word)]) - _GLUE for words in (first, second))
+        if ours - theirs and theirs - ours:
+            return True
+    return False
+
+
+def _are_rivals(before: str, old: tuple[str, ...], new: tuple[str, ...]) -> bool:
+    """Whether two stretches that fill the same place in a sentence exclude each other."""
+    if max(len(old), len(new)) > _SHORT_NAME:
+        return False
+    if {_stem(word) for word in old + new} in _OPPOSITES or before in _CHOOSING:
+        return True
+    if all(re.match(r"[v<>=~^$]*\d", words[0]) for words in (old, new)):
+        return True
+    return before in _INTRODUCING and not any(words[0].islower() for words in (old, new))

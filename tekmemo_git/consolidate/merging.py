@@ -1,0 +1,56 @@
+"""Merging by supersession: nothing is deleted, and the survivor gains the others' provenance."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from tekmemo_git.change import Change
+from tekmemo_git.consolidate.sameness import has_room_for
+from tekmemo_git.errors import MemoError, UsageError
+from tekmemo_git.records.edit import stored_record
+from tekmemo_git.records.write import save, supersede, with_provenance
+from tekmemo_git.rows import MAX_LIST, Row
+from tekmemo_git.workspace import Workspace
+
+
+def merge_groups(workspace: Workspace, groups: Sequence[Sequence[Row]]) -> None:
+    """Merge each group into its first record, in one commit."""
+    with workspace.change("consolidate") as change:
+        for group in groups:
+            # The survey holds no lock, so that it keeps no commit hook waiting.
+            if any(change.index.get(record["id"]) != record for record in group):
+                raise MemoError("memory changed while it was being compared; run this again")
+            _merge(change, [stored_record(change, record["id"]) for record in group])
+
+
+def merge_chosen(workspace: Workspace, typed_ids: Sequence[str]) -> list[Row]:
+    """Merge records that a person has judged to be one. Gives them as they were."""
+    with workspace.change("consolidate") as change:
+        group = [stored_record(change, typed) for typed in typed_ids]
+        if len({record["id"] for record in group}) != max(len(group), 2):
+            raise UsageError("name the record to keep, then one or more others, each once")
+        for record in group:
+            _require_mergeable(change, record)
+        _merge(change, group)
+    return group
+
+
+def with_duplicate(kept: Row, other: Row) -> Row:
+    # What `other` replaced stays its own, or those records would have two successors.
+    return with_provenance(kept, {**other, "supersedes": [other["id"]]})
+
+
+def _require_mergeable(change: Change, record: Row) -> None:
+    if change.home(record["id"]) is change.pending:
+        raise MemoError(f"{record['id']} is from a commit not yet pushed; merge it after the push")
+    if record["status"] != "active":
+        raise MemoError(f"{record['id']} is {record['status']}; only active records are merged")
+
+
+def _merge(change: Change, group: Sequence[Row]) -> None:
+    merged = kept = group[0]
+    for other in group[1:]:
+        if not has_room_for(merged, other):
+            raise MemoError(f"{kept['id']} would pass {MAX_LIST} tags, paths or sources; trim them")
+        merged = with_duplicate(merged, other)
+    supersede(change, save(change, kept, merged))

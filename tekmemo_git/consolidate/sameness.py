@@ -1,0 +1,68 @@
+"""Whether one record can stand in for another.
+
+Similarity cannot decide this: "use X" and "never use X" are as similar as two texts get. So two
+records are the same only when every difference between them is known to be harmless.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from tekmemo_git.consolidate.wording import Claim, claims, same_word
+from tekmemo_git.rows import MAX_LIST, Row, statement, union
+
+# Where spelling is the subject, `user` and `users` are two decisions.
+_ABOUT_SPELLING = re.compile(
+    r"\b(?:nam(?:e|ing)|call|spell|singular|plural|prefix|suffix|table|column|field|label|branch"
+    r"|folder|director|package|module|librar|variable|keyword|capital|upper|lower|cas(?:e|ing))",
+    re.IGNORECASE,
+)
+# After one of these, a reason may go on to limit the claim.
+_LIMITS = frozenset(("but", "except", "unless", "until", "only", "if", "when", "however", "though"))
+
+
+def stands_in_for(kept: Row, other: Row) -> bool:
+    """True if retiring `other` in favour of `kept` loses nothing."""
+    return (
+        kept["status"] == other["status"] == "active"
+        and other["kind"] in (kept["kind"], "note")
+        and other["tier"] in (kept["tier"], "transient")
+        and _titles_agree(kept, other)
+        and says_all_of(kept["content"], other["content"])
+    )
+
+
+def has_room_for(kept: Row, other: Row) -> bool:
+    lists = (union(kept[name], other[name]) for name in ("tags", "sourceRefs", "paths"))
+    return len(kept["supersedes"]) < MAX_LIST and all(len(each) <= MAX_LIST for each in lists)
+
+
+def says_all_of(text: str, other: str) -> bool:
+    """The same claims in the same order, with the same reasons or fuller ones."""
+    if "```" in text + other or "\n    " in text + other:
+        return text.strip() == other.strip()  # In code, even white space may matter.
+    ours, theirs = claims(text), claims(other)
+    if not ours or len(ours) != len(theirs):
+        return statement(text) == statement(other)
+    exact = bool(_ABOUT_SPELLING.search(text))
+    return all(_covers(*pair, exact) for pair in zip(ours, theirs, strict=True))
+
+
+def _titles_agree(kept: Row, other: Row) -> bool:
+    return "title" not in kept or "title" not in other or says_all_of(kept["title"], other["title"])
+
+
+def _covers(ours: Claim, theirs: Claim, exact: bool) -> bool:
+    shared, added = ours.reason[: len(theirs.reason)], ours.reason[len(theirs.reason) :]
+    return (
+        _same(ours.words, theirs.words, exact)
+        and _same(shared, theirs.reason, exact)
+        and _LIMITS.isdisjoint(word.lower() for word in added)
+    )
+
+
+def _same(first: Sequence[str], second: Sequence[str], exact: bool) -> bool:
+    if exact:
+        return [word.strip("`") for word in first] == [word.strip("`") for word in second]
+    return len(first) == len(second) and all(map(same_word, first, second))

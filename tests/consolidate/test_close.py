@@ -1,0 +1,60 @@
+import pytest
+
+from tekmemo_git.consolidate.close import close_record
+from tekmemo_git.records.write import capture
+
+QUEUE = "Queue background jobs in Postgres, because we already run it."
+
+
+def closest(repo, text, **fields):
+    close = close_record(repo.workspace(), repo.remember(text, **fields))
+    return close and close["id"]
+
+
+@pytest.mark.parametrize(
+    ("known", "new"),
+    [
+        (QUEUE, "We queue the background jobs in Postgres since we already run it."),
+        ("Use Redis for the session cache.", "Never use Redis for the session cache."),
+        ("所有数据库迁移都必须可以回滚，没有例外。", "数据库迁移都必须可以回滚，没有例外"),
+        ('Quote "NEAR" AND (C++) in * queries.', 'Always quote "NEAR" AND (C++) in * queries'),
+    ],
+)
+def test_a_rewording_or_a_reversal_is_mentioned(repo, known, new):
+    key = repo.remember(known)
+    repo.remember("Release notes are written by whoever merges the change.")
+    assert closest(repo, new) == key
+
+
+@pytest.mark.parametrize(
+    "new", ["Keep the invoices in S3, because we already pay for it.", "🎉" * 30, "?!" * 20]
+)
+def test_a_record_about_something_else_is_not(repo, new):
+    repo.remember(QUEUE)
+    assert closest(repo, new) is None
+
+
+def test_the_record_that_it_replaces_is_not_news(repo):
+    old = repo.remember(QUEUE)
+    assert closest(repo, QUEUE.replace("Postgres", "Redis"), supersedes=[old]) is None
+
+
+def test_an_old_record_is_found_behind_many_that_share_its_common_words(repo):
+    key = repo.remember(QUEUE)
+    with repo.workspace().change("capture") as change:
+        for n in range(250):
+            word = ("Queue", "background", "jobs", "Postgres")[n % 4]
+            capture(change, {"content": f"{word} of tenant {n} we already run on shard {n}."})
+    assert closest(repo, "Queue the background jobs in Postgres.") == key
+
+
+def test_it_loads_no_numerical_library(repo):
+    repo.remember(QUEUE)
+    key = repo.remember(f"Always {QUEUE}")
+    program = f"""
+import sys
+from tekmemo_git.consolidate.close import close_record
+from tekmemo_git.workspace import Workspace
+print(bool(close_record(Workspace(), {key!r})), "numpy" in sys.modules)
+"""
+    assert repo.python(program).stdout == "True False\n"

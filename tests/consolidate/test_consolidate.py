@@ -1,0 +1,142 @@
+import pytest
+
+from tekmemo_git.consolidate.merging import merge_groups
+from tekmemo_git.consolidate.survey import survey
+from tekmemo_git.errors import MemoError
+from tekmemo_git.records.edit import edit
+from tekmemo_git.records.write import capture
+
+QUEUE = "Use Postgres for the job queue."
+REWORDED = "We use PostgreSQL for the job queue"
+CONTRARY = "Never use Postgres for the job queue."
+
+
+def found(repo, type):
+    findings = survey(repo.workspace())
+    return [[row["id"] for row in each["records"]] for each in findings if each["type"] == type]
+
+
+def capture_all(repo, items, pending=False):
+    with repo.workspace().change("capture") as change:
+        return [capture(change, item, pending)[0]["id"] for item in items]
+
+
+def test_a_preview_shows_both_kinds_of_finding_and_changes_nothing(repo):
+    ids = [repo.remember(text, kind="decision") for text in (QUEUE, REWORDED, CONTRARY)]
+    tip = repo.tip()
+    done = repo.memo("consolidate")
+    duplicates, contradictions = done.stdout.split("Likely contradictions")
+    assert [key in duplicates for key in ids] == [True, True, False]
+    assert [key in contradictions for key in ids] == [True, False, True]
+    assert "--apply` merges 1 duplicate" in done.stderr
+    assert repo.tip() == tip
+
+
+def test_apply_merges_only_duplicates_in_one_commit_and_keeps_provenance(repo):
+    ticket = {"sourceType": "ticket", "sourceId": "OPS-7"}
+    first = repo.remember(QUEUE, kind="decision", tags=["jobs"], paths=["queue.py"])
+    second = repo.remember(REWORDED, kind="decision", tags=["db"], sourceRefs=[ticket])
+    contrary = repo.remember(CONTRARY, kind="decision")
+    repo.remember("Never log access tokens.", kind="constraint")
+    repo.remember("Don't log the access tokens!", kind="constraint")
+    tip = repo.tip()
+
+    assert repo.json("consolidate", "--apply")["applied"]
+
+    records = repo.records()
+    kept = records[first]
+    assert repo.git("rev-parse", "refs/memo/main^") == tip
+    assert (kept["tags"], kept["paths"]) == (["jobs", "db"], ["queue.py"])
+    assert (kept["sourceRefs"], kept["supersedes"]) == ([ticket], [second])
+    assert (records[second]["status"], records[contrary]["status"]) == ("superseded", "active")
+    assert sum(record["status"] == "superseded" for record in records.values()) == 2
+    assert found(repo, "duplicate") == []
+
+
+def test_the_record_with_the_reason_survives(repo):
+    bare = repo.remember(QUEUE, kind="decision")
+    reasoned = repo.remember(f"{REWORDED}, because one database is less to run.", kind="decision")
+    assert found(repo, "duplicate") == [[reasoned, bare]]
+
+
+def test_two_reasons_are_not_merged_through_a_record_that_has_neither(repo):
+    bare = repo.remember(QUEUE, kind="decision")
+    fuller = repo.remember(f"{REWORDED}, because one database is less to run.", kind="decision")
+    other = repo.remember(f"{REWORDED}, because of transactions.", kind="decision")
+    assert found(repo, "duplicate") == [[fuller, bare]]
+    assert found(repo, "similar") == [[fuller, other]]
+
+
+@pytest.mark.parametrize("fields", [{"kind": "goal"}, {"title": "Staging"}, {"status": "proposed"}])
+def test_the_same_words_in_another_role_are_only_similar(repo, fields):
+    usual = {"kind": "decision", "title": "Production"}
+    ids = [repo.remember(QUEUE, **usual), repo.remember(REWORDED, **usual | fields)]
+    assert (found(repo, "duplicate"), found(repo, "similar")) == ([], [ids])
+
+
+def test_a_transient_note_gives_way_to_a_newer_decision(repo):
+    note = repo.remember(QUEUE, kind="note")
+    decision = repo.remember(REWORDED, kind="decision")
+    assert found(repo, "duplicate") == [[decision, note]]
+
+
+def test_unpushed_records_are_left_alone(repo):
+    repo.remember(QUEUE)
+    [unpushed] = capture_all(repo, [{"content": REWORDED}], pending=True)
+    assert survey(repo.workspace()) == []
+    assert "not yet pushed" in repo.memo("consolidate", "--merge", *repo.records(), code=1).stderr
+    assert repo.records()[unpushed]["status"] == "active"
+
+
+def test_more_copies_than_neighbours_make_one_group_that_drops_no_tag(repo):
+    copies = [
+        {"id": f"copy-{n}", "content": QUEUE, "tags": [f"{n}-{tag}" for tag in range(5)]}
+        for n in range(25)
+    ]
+    capture_all(repo, copies)
+    groups = [each["records"] for each in survey(repo.workspace()) if each["type"] == "duplicate"]
+    merge_groups(repo.workspace(), groups)
+    active = [row for row in repo.records().values() if row["status"] == "active"]
+    assert sorted(len(row["tags"]) for row in active) == [25, 100]
+
+
+def test_a_pair_is_found_across_blocks(repo, monkeypatch):
+    monkeypatch.setattr("tekmemo_git.consolidate.neighbours._BLOCK_CELLS", 40)
+    first = repo.remember(QUEUE)
+    capture_all(repo, [{"content": f"Shard {n} belongs to tenant {n * 7}."} for n in range(18)])
+    last = repo.remember(REWORDED)
+    assert found(repo, "duplicate") == [[first, last]]
+
+
+def test_a_record_edited_since_the_survey_is_not_merged(repo):
+    repo.remember(QUEUE)
+    second = repo.remember(REWORDED)
+    [finding] = survey(repo.workspace())
+    edit(repo.workspace(), second, {"content": CONTRARY})
+    with pytest.raises(MemoError, match="run this again"):
+        merge_groups(repo.workspace(), [finding["records"]])
+
+
+def test_a_person_can_merge_what_is_only_similar(repo):
+    old = repo.remember("Background work goes through a Postgres table.", tags=["jobs"])
+    kept = repo.remember(QUEUE)
+    repo.memo("consolidate", "--merge", kept, kept, code=2)
+    repo.memo("consolidate", "--merge", kept[:10], old)
+    records = repo.records()
+    assert (records[kept]["tags"], records[old]["status"]) == (["jobs"], "superseded")
+    assert "only active" in repo.memo("consolidate", "--merge", kept, old, code=1).stderr
+
+
+def test_a_model_raises_the_similarity_of_a_paraphrase(repo, request):
+    repo.remember("Store uploaded photos in the media bucket.")
+    repo.remember("Store uploaded photos in the media bucket, never on a disk.")
+    repo.remember("Wip", kind="note")
+    [lexical] = survey(repo.workspace())
+    request.getfixturevalue("model")
+    [hybrid] = survey(repo.workspace())
+    assert hybrid["similarity"] > lexical["similarity"]
+
+
+def test_an_empty_memory_says_so_and_gets_no_commit(repo):
+    assert "memory is empty" in repo.memo("consolidate", "--apply").stderr
+    assert repo.tip() is None
