@@ -1,0 +1,76 @@
+"""What was decided in a period, as Markdown."""
+
+from __future__ import annotations
+
+from urllib.parse import quote
+
+from tekmemo_git.index.index import Index
+from tekmemo_git.rows import KINDS, LIVE_STATUSES, Row, headline, timestamp
+from tekmemo_git.templating import render
+from tekmemo_git.terminal import one_line
+from tekmemo_git.views.markup import gist
+from tekmemo_git.views.published import author_name, published, sources
+from tekmemo_git.workspace import Workspace, self_healing
+
+_HEADINGS = {kind: f"{kind.title()}s" for kind in KINDS} | {"summary": "Summaries"}
+# A proposal from before the period counts if it was accepted within it.
+_IN_PERIOD = """
+type = 'record' AND searchable AND (created >= ?1 OR key IN (
+    SELECT json_extract(row, '$.metadata.id') FROM events
+    WHERE type = 'memory.updated' AND timestamp >= ?1 AND NOT pending
+    AND instr(json_extract(row, '$.metadata.fields'), '"status"')
+)) ORDER BY created, doc
+"""
+
+
+@self_healing
+def decided_since(workspace: Workspace, since: str) -> list[Row]:
+    """Durable records that still hold, oldest first, each with the records that it `replaces`."""
+    index = workspace.index()
+    return [
+        {**record, "replaces": _replaced(workspace, index, record)}
+        for record in published(workspace, index, index.rows(_IN_PERIOD, since))
+        if record["status"] in LIVE_STATUSES
+    ]
+
+
+def digest_markdown(records: list[Row], since: str) -> str:
+    sections: dict[str, list[Row]] = {heading: [] for heading in (*_HEADINGS.values(), "Proposed")}
+    for record in records:
+        heading = "Proposed" if record["status"] == "proposed" else _HEADINGS[record["kind"]]
+        sections[heading].append(_entry(record))
+    values = {
+        "since": since[:10],
+        "until": timestamp()[:10],
+        "sections": {heading: entries for heading, entries in sections.items() if entries},
+    }
+    return render("digest.md.j2", values)
+
+
+def _replaced(workspace: Workspace, index: Index, record: Row) -> list[Row]:
+    present = [old for key in record["supersedes"] if (old := index.get(key))]
+    return published(workspace, index, present)
+
+
+def _entry(record: Row) -> Row:
+    return {
+        **record,
+        "gist": gist(record, 500),
+        "facts": _facts(record),
+        "sources": [
+            # A bracket would end the link early.
+            {**each, "url": each["url"] and quote(each["url"], safe="/:?#@&=+,;%~")}
+            for each in sources(record)
+        ],
+        "replaces": [headline(old, 160) for old in record["replaces"]],
+    }
+
+
+def _facts(record: Row) -> list[str]:
+    found = (
+        record["createdAt"][:10],
+        author_name(record),
+        "inferred" if record["metadata"].get("inferred") else "",
+        record["paths"] and f"on {one_line(', '.join(record['paths']), 80)}",
+    )
+    return [fact for fact in found if fact]
