@@ -24,7 +24,7 @@ _ASSIGNED = "|".join(
         rf"{_TYPE} ?= {_BREAK}(?=[\w.\[\]:]{{0,30}}\(?{_QUOTE})",  # name: str = "..."
         rf"(?:{_QUOTE})?[\])*]{{0,2}}{_GAP}{_OPERATOR}\*{{0,2}}{_GAP}"
         rf"(?:\(?{_BREAK}(?={_QUOTE})|[>|]-?\r?\n{_GAP})?",
-        rf"(?:{_QUOTE},|\(){_BREAK}(?=[b@]?{_QUOTE})",  # set("name", "..."), setName("...")
+        rf"(?:{_QUOTE},|\(){_BREAK}(?=[b@]?{_QUOTE}\S{{8,300}}?{_QUOTE}\s{{0,40}}[)}}])",  # set("name", "..."), setName("...")
     )
 )
 _SPOKEN = (
@@ -44,6 +44,8 @@ _CANDIDATE = (
     rf"(?:{'|'.join(STEMS)})(?:[\w-]|\.(?=\w)){{0,40}}+"
     rf"(?=(?:{_ASSIGNED}|(?P<loose>{_SPOKEN}|[ \t]{{1,40}}+)){_VALUE})"
 )
+_IDENTIFIER = r"(?:\w+[_:-])?[\da-fA-Fx-]+"  # A hash or a UUID, perhaps with a label.
+_PGP_KEY_ID = r"(?:0x)?(?:[\dA-F]{16}|[\dA-F]{40})"
 _NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyz0123456789_.-"
 
 
@@ -52,13 +54,14 @@ def find_assignments(text: str, lowered: str) -> Iterator[Hit]:
         return
     for found in re.finditer(_CANDIDATE, lowered):
         name, word_before = _name(text, lowered, *found.span())
-        if promise := promise_of(name, word_before):
+        # A flag or a setting takes its value after a space; in a sentence anything can follow.
+        in_sentence = found["loose"] is not None and name.isalpha()
+        is_verb = in_sentence and name.lower() == "pass"
+        if promise := "hint" if is_verb else promise_of(name, word_before):
             quoted = found["quoted"] is not None
             start, end = found.span("quoted" if quoted else "bare")
             value = text[start:end] if quoted else text[start:end].rstrip(".,;:)]}>")
-            # A flag or a setting takes its value after a space; in a sentence anything can follow.
-            in_sentence = found["loose"] is not None and name.isalpha() and not quoted
-            if _keeps(promise, value, quoted, in_sentence and name.lower()):
+            if _is_kept(promise, value, quoted, in_sentence):
                 rule = "password" if promise == "password" else "assigned-secret"
                 yield Hit(rule, start, start + len(value))
 
@@ -72,27 +75,20 @@ def _name(text: str, lowered: str, start: int, end: int) -> tuple[str, str]:
 
 
 @lru_cache(maxsize=4096)
-def _keeps(promise: Promise, value: str, quoted: bool, in_sentence: str | bool) -> bool:
+def _is_kept(promise: Promise, value: str, quoted: bool, in_sentence: bool) -> bool:
     """Whether the value is what its name promises."""
-    if promise == "password" and in_sentence not in ("pass", "passe", "pw"):
-        secret = _is_password(value, quoted, bool(in_sentence))
-    elif promise == "secret":
-        secret = is_random(value, 16) and not re.fullmatch(
-            r"(?:0x)?(?:[\dA-F]{16}|[\dA-F]{40})", value
-        )
-        secret = secret or (_is_strong(value) and is_password(value))
-        secret = secret and (quoted or not is_code(value) or _is_plain_random(value))
+    if promise == "hint":
+        kept = _is_plain_random(value) and not re.fullmatch(_IDENTIFIER, value)
+    elif promise == "password" and is_passphrase(value):
+        kept = quoted or not in_sentence
+    elif not quoted and is_code(value):
+        kept = _is_plain_random(value)
+    elif promise == "password":
+        kept = is_password(value) and not (in_sentence and re.fullmatch(r"\D*|\w{,8}", value))
     else:
-        secret = _is_plain_random(value) and not re.fullmatch(r"(?:\w+[_:-])?[\da-fA-Fx-]+", value)
-    return secret and not is_reference(value)
-
-
-def _is_password(value: str, quoted: bool, in_sentence: bool) -> bool:
-    if is_passphrase(value):
-        return not in_sentence
-    if not quoted and is_code(value):
-        return _is_plain_random(value)
-    return is_password(value) and (not in_sentence or bool(re.search(r"\d", value)))
+        random = is_random(value, 16) and not re.fullmatch(_PGP_KEY_ID, value)
+        kept = random or (_is_strong(value) and is_password(value))
+    return kept and not is_reference(value)
 
 
 def _is_strong(value: str) -> bool:

@@ -49,7 +49,7 @@ _PLACES = (
     _Place(
         "url-token",
         ("@",),
-        r"://(?P<value>[\w-]{20,200}+)(?::|:x-oauth-basic)?@(?![\w.-]{0,60}sentry)",
+        r"https?://(?P<value>[\w-]{20,200}+)(?::|:x-oauth-basic)?@(?![\w.-]{0,60}sentry)",
         _is_token,
     ),
     _Place("url-signature", ("sig=",), r"sig=(?<=[?&;]sig=)(?P<value>[\w%+/=]{40,})", _is_token),
@@ -77,7 +77,7 @@ _PLACES = (
     _Place(
         "command-password",
         ("curl ",),
-        rf" (?:-u|--user|--proxy-user)[ =]?[\"']?{_USER}:(?P<value>[^\s\"'`]{{6,200}}+)",
+        rf" (?:-u|--user|--proxy-user)[ =]?[\"']?[\w$.@{{}}-]{{1,80}}:{_ARGUMENT}",
         _is_login,
     ),
     _Place(
@@ -102,7 +102,7 @@ _PLACES = (
     _Place(
         "sql-password",
         ("identified ",),
-        rf"identified (?:with \w{{1,40}} )?by {_ARGUMENT}",
+        rf"identified (?:with \w{{1,40}} )?by (?=[\"']|\w{{6,40}};){_ARGUMENT}",
         _is_login,
     ),
     _Place(

@@ -55,5 +55,5 @@ def _is_key_material(body: str) -> bool:
 
 
 def _is_sample(claims: str) -> bool:
-    """The debugger at jwt.io signs John Doe's claims, and local Supabase has fixed keys."""
-    return '"John Doe"' in claims or '"supabase-demo"' in claims
+    """The claims that jwt.io, PyJWT's manual and a local Supabase sign."""
+    return any(each in claims for each in ('"John Doe"', '"some":"payload"', '"supabase-demo"'))

@@ -33,7 +33,7 @@ _PUBLISHED = (
 )
 # Words with which a value describes a secret, or a format, instead of being one.
 _DESCRIBING = (
-    r"pass(?:w(?:or)?d|phrase|\b|[\d_-])|p[a@]ssw0rd|pwd|s[e3]cr[e3]t|token|key|credential|test"
+    r"pass(?:w(?:or)?d|phrase|\b|[\d_-])|p[a@][s$]{2}w[o0]rd|pwd|s[e3]cr[e3]t|token|key|credential|test"
     r"|mock|demo|default|invalid|wrong|user|hash|crypt|sha-?\d|md5|base64|utf-?\d|argon2|pbkdf"
     r"|auth|vault|field|input|string|u?int\d|varchar|postgres|mysql"
 )
@@ -68,10 +68,7 @@ def is_random(value: str, shortest: int) -> bool:
         return False
     if plain and re.search(_DESCRIBING, plain.lower()) and not is_password(plain):
         return False
-    # `deploy-prod-3f9a1c2e` is a name with a random tail; a secret has a long random stretch.
-    pieces = re.findall(r"[A-Za-z0-9]+", value[:_SAMPLE])
-    wordy = sum(len(each) for each in pieces if re.fullmatch(r"[a-z]{3,12}|[A-Z]{3,12}|.", each))
-    return sum(map(len, pieces)) - wordy >= shortest * 0.7 and roughness(value) >= 0.42
+    return roughness(value) >= 0.42 and not _is_wordy(value[:_SAMPLE], shortest)
 
 
 def is_password(value: str, certain: bool = False) -> bool:
@@ -111,6 +108,14 @@ def from_base64(value: str) -> str:
     except ValueError:
         return ""
     return plain if "".join(plain.split()).isprintable() else ""
+
+
+def _is_wordy(sample: str, shortest: int) -> bool:
+    """Like `deploy-prod-3f9a1c2e` or `X25519PublicKey`: too little is left without its words."""
+    pieces = re.findall(r"[A-Z][a-z]{2,}|(?<![^\W_])(?:[a-z]{3,12}|[A-Z]{3,12})(?![^\W_])", sample)
+    words = sum(len(piece) for piece in pieces if roughness(piece) <= 0.34)
+    rest = len(re.findall(r"[^_./:-]", sample)) - words
+    return rest < shortest * 0.7 or (rest < 24 and words > rest * 0.65)
 
 
 def _is_typed(value: str) -> bool:

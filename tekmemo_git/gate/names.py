@@ -22,10 +22,14 @@ STEMS = (
     "_pat",
 )
 
-_PASSWORD = r"\w*(?:passw(?:or)?d|passwort|passphrase|pwd)|(?:db|store|key|require|ssh|smtp|admin|root|user)?(?:pass|pw)|passcode|passe|masterauth|psk|mnemonic"
+_PASSWORD = (
+    r"\w*(?:passw(?:or)?d|passwort|passphrase|pwd)|passcode|passe|masterauth|psk|mnemonic"
+    r"|(?:db|store|key|require|ssh|smtp|admin|root|user)?(?:pass|pw)"
+)
 _SECRET = r"\w*(?:secret|token)s?|credentials?|creds|pepper|pat"
-_KEY = r"(?!(?:mon|don|tur|hoc|hot|whis)key)\w*keys?"
-_AUTH = r"auth|authorization"
+# These make a key a secret even in prose, and are the only words seen fused with it.
+_KEY_KINDS = "api|access|secret|priv|private|app|auth|master|license|account|encryption|signing"
+_KEY = rf"(?:\w*(?:{_KEY_KINDS}|client|shared|aes|hmac|pub|public))?keys?"
 
 
 def _words(text: str) -> frozenset[str]:
@@ -40,7 +44,7 @@ _HARMLESS = _words("""
     project issue item node record entry lock trace correlation request task job build asset content
     resource document doc event group query field column config metadata state restore product
     page next prev previous continuation pagination cursor sync resume cancel cancellation change
-    csrf xsrf authenticity contract
+    websocket socket csrf xsrf authenticity contract
 """)
 # After the secret word, these say that the value is a fact about the secret.
 _ABOUT = _words("""
@@ -70,9 +74,11 @@ def promise_of(name: str, word_before: str) -> Promise | None:
 
 
 def _promise(word: str, before: list[str], word_before: str) -> Promise | None:
+    if {"hashed", "encrypted", "sealed"}.intersection(before):
+        return None
     if re.fullmatch(_PASSWORD, word):
-        return None if {"hashed", "encrypted"} & set(before) else "password"
-    if re.fullmatch(_AUTH, word):
+        return "password"
+    if word in ("auth", "authorization"):
         return "hint"
     if not re.fullmatch(f"{_KEY}|{_SECRET}", word):
         return None
@@ -80,5 +86,5 @@ def _promise(word: str, before: list[str], word_before: str) -> Promise | None:
     qualifier = fused or (before[-1] if before else word_before)
     if "secret" not in word and (qualifier in _HARMLESS or "public" in before):
         return None
-    spoken = qualifier in ("api", "secret", "access", "private", "encryption", "master", "license")
-    return "secret" if "key" not in word or fused or before or spoken else "hint"
+    bare_key = word in ("key", "keys") and not before and not re.fullmatch(_KEY_KINDS, qualifier)
+    return "hint" if bare_key else "secret"

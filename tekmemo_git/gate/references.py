@@ -21,7 +21,7 @@ _WHOLE = "|".join(
         # Public keys, publishable keys and addresses.
         r"(?:pk[_.-]|phc_|pub[_-]|sb_publishable_|age1|ssh-|AAAA[BCE][23]|6L[\w-]{7}AAAA).*",
         r"(?:MII[\w+/]{3}(?:ANBg|CCA|KCAQ)|MIGfMA0|MFkwEw|MCowBQ|LS0tLS1CRUdJTi).*|0x[\da-fA-F]{40}",
-        r"eyJ[\w-]+\.[\w.-]*",  # Whether a JWT is real is its own detector's call.
+        r"eyJ[\w-]+\.[\w.-]*|eyJ(?:hbGci|0eXAi)[\w-]*",  # Whether a JWT is real is its own detector's call.
         r"(?:[a-z]+_)?(?:mem|evt|edge)_[\da-f]{16}",  # Our own ids.
     )
 )
@@ -30,6 +30,7 @@ _CODE = (
     r"[&*!(\[]*[A-Za-z_$]\w*(?:(?:\??\.|->|::)[A-Za-z_]\w*)+[!?]?|[a-z_]+(?:[A-Z][a-z]+)*\d?"
     r"|[&*!(\[{]*(?:[\w$]+(?:\??\.|->|::))*[A-Za-z_][a-z_]+(?:[A-Z]+[a-z_]*)*\d{0,3}!?[(\[<{].*"
 )
+_SYNTAX = r"\|\||&&|=>|==.*\w|\]\(|\(\)|\)[.;{]|^[?!]\w+$|^!\d|,\w+:"
 
 
 def is_reference(value: str) -> bool:
@@ -38,4 +39,4 @@ def is_reference(value: str) -> bool:
 
 
 def is_code(value: str) -> bool:
-    return bool(re.fullmatch(_CODE, value[:200]))
+    return bool(re.fullmatch(_CODE, value[:200]) or re.search(_SYNTAX, value[:200]))
