@@ -1,0 +1,134 @@
+"""A briefing for a coding agent, which always fits its budget and says what it left out."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from tekmemo_git.provenance.stale import mark_stale
+from tekmemo_git.recall.applicable import applicable, is_constraint
+from tekmemo_git.recall.entries import CHARACTERS_PER_TOKEN, DEFAULT_BUDGET, entry, shortened
+from tekmemo_git.recall.search import Search
+from tekmemo_git.records.read import read_core
+from tekmemo_git.rows import Row
+from tekmemo_git.templating import render
+from tekmemo_git.terminal import counted, printable
+from tekmemo_git.workspace import Workspace, self_healing
+
+_SHORTEST_LINE = 20
+# Half a rule misleads more than half a decision, so a constraint gets this many times the width.
+_CONSTRAINT_WIDTH = 2
+_OVERFLOW = "\n[Cut to fit the budget.]\n"
+
+
+class _Layout(NamedTuple):
+    core: int  # characters of core.md
+    rows: int  # how many of the entries, from the first
+    width: int  # characters of each entry's text
+
+
+@self_healing
+def briefing(
+    workspace: Workspace, query: str = "", paths: Sequence[str] = (), budget: int = DEFAULT_BUDGET
+) -> Row:
+    """Gives `{text, tokens, budget, ids, cut}`. `paths` are from the top of the tree."""
+    query, limit = query.strip(), budget * CHARACTERS_PER_TOKEN
+    rows = applicable(Search(workspace), query, paths)
+    core = printable(read_core(workspace).strip())
+    page = _Page(workspace.repo.root, {"query": query, "paths": list(paths)}, core, rows, limit)
+    # Judging staleness reads history, so it is done only for the rows that have a chance.
+    likely = rows[: page.fit(rows[: limit // _SHORTEST_LINE]).rows]
+    layout = page.fit(mark_stale(workspace, likely))
+    text = page.text(layout)
+    cut = {**page.cut(layout), "template": len(text) > limit}
+    if cut["template"]:
+        text = (text[: max(0, limit - len(_OVERFLOW))] + _OVERFLOW).lstrip()[:limit]
+    return {
+        "text": text,
+        "tokens": -(-len(text) // CHARACTERS_PER_TOKEN),
+        "budget": budget,
+        "ids": [row["id"] for row in rows[: layout.rows]],
+        "cut": cut,
+    }
+
+
+class _Page:
+    """Any template may be in use, so a layout is measured by rendering it."""
+
+    def __init__(self, root: Path, asked: Row, core: str, rows: list[Row], limit: int) -> None:
+        self._root, self._core, self._rows, self._limit = root, core, rows, limit
+        self._values = {**asked, "empty": not (core or rows)}
+        self._entries: list[Row] = []
+
+    def fit(self, candidates: list[Row]) -> _Layout:
+        """Core may take three quarters at first. What the entries then leave goes back to it."""
+        self._entries = [entry(row) for row in candidates]
+        whole = _Layout(len(self._core), len(candidates), self._limit)
+        if self._fits(whole):
+            return whole
+        layout = _Layout(core=0, rows=0, width=min(max(self._limit // 8, 40), 280))
+        layout = self._grow(layout, "core", min(whole.core, self._limit * 3 // 4))
+        for name in ("rows", "core", "width"):
+            layout = self._grow(layout, name, getattr(whole, name))
+        return layout
+
+    def text(self, layout: _Layout) -> str:
+        core, (constraints, relevant) = self._core[: layout.core], self._sections(layout)
+        values = {
+            **self._values,
+            "core": core + "…" if core and core != self._core else core,
+            "constraints": constraints,
+            "relevant": relevant,
+        }
+        body = printable(render("briefing.md.j2", values, self._root)).strip()
+        # Outside the template, so that no override can leave a cut unsaid.
+        return f"{body}\n{_cut_notice(self.cut(layout))}"
+
+    def cut(self, layout: _Layout) -> Row:
+        left_out = self._rows[layout.rows :]
+        constraints = sum(map(is_constraint, left_out))
+        shown = [each for section in self._sections(layout) for each in section]
+        return {
+            "coreCharacters": len(self._core) - layout.core,
+            "constraints": constraints,
+            "relevant": len(left_out) - constraints,
+            "shortened": [each["id"] for each in shown if "shortened" in each],
+        }
+
+    def _fits(self, layout: _Layout) -> bool:
+        return len(self.text(layout)) <= self._limit
+
+    def _grow(self, layout: _Layout, name: str, most: int) -> _Layout:
+        def at(value: int) -> _Layout:
+            return layout._replace(**{name: value})
+
+        return at(_largest(lambda value: self._fits(at(value)), getattr(layout, name), most))
+
+    def _sections(self, layout: _Layout) -> tuple[list[Row], list[Row]]:
+        shown, wide = self._entries[: layout.rows], layout.width * _CONSTRAINT_WIDTH
+        return (
+            [shortened(each, wide) for each in shown if is_constraint(each)],
+            [shortened(each, layout.width) for each in shown if not is_constraint(each)],
+        )
+
+
+def _largest(fits: Callable[[int], bool], low: int, high: int) -> int:
+    """The largest value that fits, or `low`. `high` goes first: it may spare the cut notice."""
+    if high <= low or fits(high):
+        return max(low, high)
+    while high - low > 1:
+        middle = (low + high) // 2
+        low, high = (middle, high) if fits(middle) else (low, middle)
+    return low
+
+
+def _cut_notice(cut: Row) -> str:
+    lost = {
+        f"{counted(cut['coreCharacters'], 'character')} of core": cut["coreCharacters"],
+        counted(cut["constraints"], "constraint"): cut["constraints"],
+        counted(cut["relevant"], "relevant record"): cut["relevant"],
+        f"the end of {counted(len(cut['shortened']), 'record')}": cut["shortened"],
+    }
+    said = ", ".join(words for words, amount in lost.items() if amount)
+    return said and f"\n[Cut to fit the budget: {said}.]\n"

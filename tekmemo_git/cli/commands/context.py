@@ -1,0 +1,44 @@
+"""Write a briefing for a coding agent, as Markdown.
+
+It holds core.md, then the constraints that apply, then what is relevant to the query and the
+paths. It stays inside the budget, and its last line says what was cut. A repository can change
+the layout in .tekmemo-templates/briefing.md.j2.
+"""
+
+from argparse import ArgumentParser, Namespace
+
+from tekmemo_git.cli import options
+from tekmemo_git.cli.empty import explain_empty
+from tekmemo_git.cli.output import print_json
+from tekmemo_git.recall.entries import DEFAULT_BUDGET
+from tekmemo_git.terminal import notice
+from tekmemo_git.workspace import Workspace
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("query", nargs="*", metavar="QUERY", help="the task, in a few words")
+    options.add_repeatable(parser, "--path", "PATH", "a file or folder that the task touches")
+    parser.add_argument(
+        "--budget",
+        type=options.positive,
+        default=DEFAULT_BUDGET,
+        metavar="TOKENS",
+        help=f"the most to write, at 4 characters a token (default {DEFAULT_BUDGET})",
+    )
+    options.add_json(parser)
+
+
+def run(args: Namespace) -> None:
+    from tekmemo_git.briefing import briefing
+
+    workspace = Workspace()
+    paths = [workspace.repo.path_from_root(path) for path in args.path or ()]
+    result = briefing(workspace, " ".join(args.query), paths, args.budget)
+    if args.json:
+        print_json(result)
+    else:
+        print(result["text"], end="")
+    if result["cut"]["template"]:
+        notice("the budget is too small for the template itself; raise --budget")
+    elif not (result["ids"] or any(result["cut"].values())):
+        explain_empty(workspace, "no record applies; `git memo list` shows what there is")

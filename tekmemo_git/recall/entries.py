@@ -1,0 +1,44 @@
+"""Records and nodes in the short form that an agent reads, where every character costs."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from tekmemo_git.cli.render import marks
+from tekmemo_git.rows import Row, origins
+from tekmemo_git.terminal import one_line, printable
+
+CHARACTERS_PER_TOKEN = 4
+DEFAULT_BUDGET = 2000
+
+_LISTED = 3
+
+
+def entry(row: Row) -> Row:
+    """The text is one line, so that no record can pass for a heading or for another record."""
+    return {
+        "id": row.get("key") or row["id"],
+        "kind": one_line(row.get("kind") or row["node_type"], 40),
+        "text": printable(" ".join(_words(row).split())),
+        "marks": marks(row),
+        "date": row["createdAt"][:10],
+        "paths": _first_few(row.get("paths", ())),
+        "sources": _first_few(origins(row)),
+    }
+
+
+def shortened(entry: Row, width: int) -> Row:
+    text = entry["text"]
+    if len(text) <= width:
+        return entry
+    return {**entry, "text": text[: width - 1].rstrip() + "…", "shortened": True}
+
+
+def _words(row: Row) -> str:
+    title, body = row.get("title"), str(row.get("content") or row["description"])
+    return f"{title}: {body}" if title and title not in body[: len(title) + 10] else body
+
+
+def _first_few(items: Sequence[str]) -> list[str]:
+    more = [f"{len(items) - _LISTED} more"] if len(items) > _LISTED else []
+    return [*(one_line(item, 120) for item in items[:_LISTED]), *more]
