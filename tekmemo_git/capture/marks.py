@@ -1,0 +1,42 @@
+"""The files from which hooks/tekmemo-hook tells, without Python, whether there is work."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from tekmemo_git.git import Repo
+from tekmemo_git.plugins import Plugins
+
+
+def mark_seen(repo: Repo, tips: Iterable[str]) -> None:
+    keep(repo.state_dir / "seen-tips", "\n".join(sorted(set(tips))))
+
+
+def mark_indexed(repo: Repo, tips: Iterable[str]) -> None:
+    keep(repo.state_dir / "indexed-tips", "\n".join(tips))
+
+
+def is_indexed(repo: Repo, tips: Iterable[str]) -> bool:
+    return _held(repo.state_dir / "indexed-tips") == "\n".join(tips).encode()
+
+
+def reads_every_commit(repo: Repo, plugins: Plugins) -> bool:
+    """Whether a plugin may find records in a commit without trailers. Tells the shim as well."""
+    names = plugins.implementing("memo_capture")
+    keep(repo.state_dir / "capture-plugins", "\n".join(names))
+    return bool(names)
+
+
+def keep(file: Path, text: str) -> None:
+    """Make `file` hold `text`, in one step, and without a write if it already does."""
+    if _held(file) != text.encode():
+        file.parent.mkdir(parents=True, exist_ok=True)
+        draft = file.with_suffix(f".{os.getpid()}")
+        draft.write_bytes(text.encode())
+        draft.replace(file)
+
+
+def _held(file: Path) -> bytes:
+    return file.read_bytes() if file.is_file() else b""

@@ -1,0 +1,52 @@
+"""Work too slow to make anyone wait for. A read never depends on its having run."""
+
+from __future__ import annotations
+
+import sqlite3
+import subprocess
+import sys
+from contextlib import suppress
+
+from tekmemo_git.git import Repo
+from tekmemo_git.index.index import Index, index_folder
+from tekmemo_git.refs import SHARED, TRACKING_PREFIX
+from tekmemo_git.workspace import Workspace
+
+# Pages of up to 200 rows. The index takes this many in about half a second.
+_FEW_PAGES = 32
+
+
+def start(repo: Repo, job: str) -> None:
+    """Run `git memo hook JOB` on its own, holding none of the pipes that git's caller waits on."""
+    subprocess.Popen(
+        # -P: a folder of the working tree must not stand in for one of our modules.
+        (sys.executable, "-P", "-m", "tekmemo_git", "hook", job),
+        cwd=repo.root,
+        env=repo.environment(),
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+    )
+
+
+def is_nearly_indexed(workspace: Workspace) -> bool:
+    """Whether bringing the index up to date is quick."""
+    repo = workspace.repo
+    tips = repo.refs(SHARED, TRACKING_PREFIX)
+    indexed = _indexed_tips(workspace, tips)
+    fresh = {tip for ref, tip in tips.items() if tip != indexed.get(ref)}
+    return all(_pages_between(repo, indexed.get(SHARED), tip) <= _FEW_PAGES for tip in fresh)
+
+
+def _indexed_tips(workspace: Workspace, tips: dict[str, str]) -> dict[str, str | None]:
+    with suppress(sqlite3.DatabaseError, OSError):
+        index = Index(index_folder(workspace.repo.state_dir), workspace.patience)
+        return {ref: index.state(ref) for ref in tips}
+    return {}
+
+
+def _pages_between(repo: Repo, old: str | None, new: str) -> int:
+    known = old and repo.commit_id(old)
+    command = ("diff-tree", known, new) if known else ("ls-tree", new)
+    return len(repo.text(command[0], "-r", "--name-only", *command[1:], check=False).split())

@@ -1,0 +1,86 @@
+"""After a commit, rewrite, checkout or merge: let memory follow."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+
+from tekmemo_git.capture.branches import is_rebasing, local_tips, rebase_outcome
+from tekmemo_git.capture.marks import is_indexed, mark_indexed, mark_seen
+from tekmemo_git.capture.reconcile import reconcile
+from tekmemo_git.errors import BusyError
+from tekmemo_git.git import Repo
+from tekmemo_git.handlers.background import is_nearly_indexed, start
+from tekmemo_git.handlers.errand import PATIENCE
+from tekmemo_git.locks import held
+from tekmemo_git.rows import Row, headline
+from tekmemo_git.sync.remote import connect
+from tekmemo_git.terminal import counted, notice
+from tekmemo_git.workspace import Workspace
+
+_MOST_SHOWN = 3
+
+
+def follow(stage: str, arguments: list[str]) -> None:
+    workspace = Workspace(patience=PATIENCE)
+    repo = workspace.repo
+    if _is_premature(repo, stage, arguments):
+        return
+    connect(repo)
+    if not _reconciled_quickly(workspace, stage):
+        start(repo, "catch-up")
+    elif stage != "post-commit" and not is_indexed(repo, _memory_tips(repo)):
+        start(repo, "warm")
+
+
+def catch_up() -> None:
+    reconcile(Workspace())
+    warm_index()
+
+
+def warm_index() -> None:
+    from tekmemo_git.recall.search import warm
+
+    workspace = Workspace()
+    repo = workspace.repo
+    with suppress(BusyError), held(repo.state_dir / "warm.lock", 0):
+        # Memory that cannot be indexed would otherwise be tried again at every checkout.
+        mark_indexed(repo, _memory_tips(repo))
+        warm(workspace)
+        mark_indexed(repo, _memory_tips(repo))
+
+
+def announce(created: list[Row]) -> None:
+    if len(created) > _MOST_SHOWN:
+        notice(f"recorded {counted(len(created), 'statement')}; see `git memo list`")
+        return
+    for record in created:
+        notice(f"recorded {record['kind']} {record['id']}: {headline(record, 72)}")
+
+
+def _is_premature(repo: Repo, stage: str, arguments: list[str]) -> bool:
+    """As the shim decides, for hook managers that come here without it."""
+    if not is_rebasing(repo.git_dir):
+        return stage == "post-checkout" and arguments[2:] == ["0"]
+    if stage == "post-checkout":
+        return not rebase_outcome(repo.git_dir)
+    return arguments[:1] != ["rebase"]
+
+
+def _reconciled_quickly(workspace: Workspace, stage: str) -> bool:
+    repo = workspace.repo
+    if not is_nearly_indexed(workspace):
+        return False
+    branch = repo.text("symbolic-ref", "-q", "HEAD", check=False)
+    try:
+        announce(reconcile(workspace, rewritten=branch if stage == "post-rewrite" else None))
+    except BusyError:
+        return False
+    except Exception:
+        # Said once is enough: the shim lets ordinary commits by, and the next reconcile retries.
+        mark_seen(repo, local_tips(repo).values())
+        raise
+    return True
+
+
+def _memory_tips(repo: Repo) -> list[str]:
+    return list(repo.refs("refs/memo/", "refs/memo-local/", "refs/memo-remotes/").values())

@@ -1,0 +1,1 @@
+"""Putting our hooks where git will run them, beside whatever is there."""
