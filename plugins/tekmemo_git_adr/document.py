@@ -11,11 +11,13 @@ from itertools import pairwise
 import yaml
 from markdown_it import MarkdownIt
 
+from tekmemo_git_adr import status
 from tekmemo_git_adr.markup import as_markdown
 
 _MARKDOWN = MarkdownIt().disable("inline")
 _FRONT_MATTER = re.compile(r"\s*(---|\+\+\+)[ \t]*\n(.*?)\n\1[ \t]*(?:\n|$)", re.S)
 _UNSEEN = re.compile(r"(?<!`)<!--.*?(?:-->|\Z)|data:image/[\w+;,/=]+", re.S)
+_ONE_ROW_TABLE = re.compile(r"^(\|.*)\n\|[-|: ]+\n(\|.*)", re.M)
 _FIELD = re.compile(r"[\s>|*_+-]*([^\W\d_][\w -]{0,24}?)[\s*_]*[:：|=][\s*_:|]*(.*)")
 
 
@@ -62,13 +64,22 @@ def parse(text: str, suffix: str) -> Document:
 
 def line_fields(text: str) -> dict[str, str]:
     """`Name: value` lines, plain or as list items or table rows. The first of a name counts."""
-    lines = (part for line in text.split("\n") for part in re.split(r" [·•|] (?=\*\*\w)", line))
+    text = _ONE_ROW_TABLE.sub(_columns_as_lines, text)
+    lines = (part for line in text.split("\n") for part in re.split(r" [·•|] (?=\*\*\w+:)", line))
     found = [field for line in lines if (field := _FIELD.match(line))]
     return {_field_name(each[1]): each[2].strip('|*"\\ \t') for each in reversed(found)}
 
 
+def _columns_as_lines(table: re.Match[str]) -> str:
+    """A header such as `| Status | Date |` names columns, but `| Status | Accepted |` is a row."""
+    names, values = (row.strip("| ").split("|") for row in table.groups())
+    if status.classify(table[1]) or not any(status.NAMES.fullmatch(_field_name(n)) for n in names):
+        return table[0]
+    return "\n".join(f"{name}: {value}" for name, value in zip(names, values, strict=False))
+
+
 def _field_name(name: str) -> str:
-    return re.sub(r"[\s_-]+", " ", name).strip().lower()
+    return re.sub(r"[\s*_-]+", " ", name).strip().lower()
 
 
 def _front_matter(text: str) -> dict[str, str]:

@@ -151,7 +151,7 @@ ANYWHERE = (
 )
 
 ROUTINE = _cue(
-    -1,
+    -1.5,
     r"fix(?:e[sd]|up)?|bug|typos?|tests?|docs?|readme|comments?|clean[ -]?up|tidy|wip",
     r"refactor|simplify|clarify|correct(?:ly)?|clippy|flaky|extract|inline",
 )
@@ -161,3 +161,9 @@ DIRECTION = _cue(
     r"|disable|deprecate|stop using|default|only|revert to|replace|migrate|enforce|skip|limit)",
 )
 IN_SUBJECT = (ROUTINE, DIRECTION)
+
+# A record needs at least one of these.
+TELLING = (
+    *(CHOICE, PURPOSE, PRACTICE, TURN, ALTERNATIVE, TOLERANCE, RATIONALE, INTENT, AIM, TASTE),
+    *(RULE, LIMIT, DIRECTION),
+)

@@ -7,6 +7,8 @@ from tekmemo_git_prose.cues import Cue
 
 Found = frozenset[Cue]
 
+THRESHOLD = 3
+
 _NOT_ASSERTED = re.compile(r"`[^`]*`|\"[^\"]*\"|“[^“”]*”|https?://\S+")
 _BETWEEN_SENTENCES = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.) +")
 
@@ -30,12 +32,20 @@ def weigh(found: Found) -> float:
     return sum(cue.weight for cue in found)
 
 
-def kind_of(found: Found) -> str:
+def convinces(found: Found) -> bool:
+    """Enough weight, and not from hedges and connectives alone, which any bug story has."""
+    return weigh(found) >= THRESHOLD and not found.isdisjoint(cues.TELLING)
+
+
+def kind_of(found: Found, in_subject: Found) -> str:
+    """A constraint is shown to whoever touches its files, so it takes plain evidence."""
+    is_brief = cues.LENGTH not in found
     if cues.AIM in found:
         return "goal"
-    if found & {cues.CHOICE, cues.ALTERNATIVE}:
-        return "decision"
-    if cues.RULE in found or (cues.LIMIT in found and cues.CONTRAST not in found):
+    if cues.STRICTNESS in found or in_subject & {cues.RULE, cues.LIMIT}:
         return "constraint"
-    states_a_taste = cues.TASTE in found and not found & {cues.CONTRAST, cues.DIRECTION}
-    return "preference" if states_a_taste and cues.LENGTH not in found else "decision"
+    if found & {cues.CHOICE, cues.ALTERNATIVE, cues.CONTRAST, cues.DIRECTION} or not is_brief:
+        return "decision"
+    if found & {cues.RULE, cues.LIMIT}:
+        return "constraint"
+    return "preference" if cues.TASTE in found else "decision"

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import os
+import posixpath
 import re
 import tempfile
 from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
 
-from tekmemo_git.extract.history import changed_paths, read_commits
+from tekmemo_git.capture.commits import commits_by_id
 from tekmemo_git.git import Repo
 from tekmemo_git.values import Commit, ImportItem
 from tekmemo_git.workspace import Workspace
@@ -64,6 +65,6 @@ def _credited(item: ImportItem, added_by: dict[str, Commit]) -> ImportItem:
 
 
 def _first_commits(repo: Repo, commit_id: str, names: Iterable[str]) -> dict[str, Commit]:
-    commits = read_commits(repo, [commit_id], {str(PurePosixPath(name).parent) for name in names})
-    paths = changed_paths(repo, [commit.id for commit in commits])
-    return {path: commit for commit in commits for path in paths[commit.id]}
+    folders = {f":(top,literal){posixpath.dirname(name)}" for name in names}
+    newest_first = repo.text("rev-list", "--no-merges", commit_id, "--", *folders).split()
+    return {path: commit for commit in commits_by_id(repo, newest_first) for path in commit.paths}

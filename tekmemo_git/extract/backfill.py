@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
+from tekmemo_git.capture.commits import commits_by_id
+from tekmemo_git.capture.progress import Standing
+from tekmemo_git.capture.settle import record_input
+from tekmemo_git.extract import history
 from tekmemo_git.extract.adr_folders import read_adrs
-from tekmemo_git.extract.history import changed_paths, own_words, read_commits, reverted
 from tekmemo_git.extract.journal import Journal
-from tekmemo_git.extract.reach import Reach
 from tekmemo_git.extract.recording import Candidate, Recorder
 from tekmemo_git.extract.statements import extract, is_inferred
-from tekmemo_git.rows import LIVE_STATUSES, MAX_LIST, Row, commit_ref, commits_of
+from tekmemo_git.rows import LIVE_STATUSES, Row, commits_of
 from tekmemo_git.terminal import progress
 from tekmemo_git.values import Commit
 from tekmemo_git.workspace import Workspace
@@ -19,7 +21,7 @@ from tekmemo_git.workspace import Workspace
 # How much work an interruption can cost, however slow the extractor is.
 _BATCH_SECONDS = 5
 
-Found = list[tuple[Commit, list[Row]]]
+Reading = tuple[Commit, list[Row]]  # A commit, and the record inputs in it.
 
 
 def backfill(
@@ -29,59 +31,58 @@ def backfill(
 
     Without `revisions` it reads the default branch, and its ADRs too.
     """
-    reach, journal = Reach(workspace.repo), Journal(workspace.repo)
-    wanted = [revisions] if revisions else reach.default_tips()
-    history = read_commits(workspace.repo, wanted) if wanted else []
+    repo, journal = workspace.repo, Journal(workspace.repo)
+    wanted = [revisions] if revisions else history.default_tips(repo)
     known = set() if again else journal.commits()
-    unread = [commit for commit in reversed(history) if commit.id not in known]
-    recorder, undone = Recorder(workspace, "backfill", dry_run), reverted(history)
+    every = history.commits_in(repo, wanted)
+    unread = [each for each in every if each not in known]
+    standings, undone = history.standings(repo, unread), history.reverted(repo)
+    recorder = Recorder(workspace, "backfill", dry_run)
     if wanted and not revisions:
         recorder.mirror(read_adrs(workspace, wanted[0]))
-    for batch in _batches(workspace, unread, undone):
-        recorder.write(list(_candidates(workspace, reach, batch)))
+    for batch in _batches(_readings(workspace, unread, undone)):
+        recorder.write(list(_candidates(batch, standings, recorder)))
         if not dry_run:
-            journal.add(commit.id for commit, _ in batch if reach.is_merged(commit.id))
+            # The others are read again, when their records may be shared or come into force.
+            journal.add([commit.id for commit, _ in batch if all(standings[commit.id])])
     recorder.withdraw(_inferred_only_from(workspace, undone))
-    return {**recorder.outcome(), "commits": len(unread), "skipped": len(history) - len(unread)}
+    return {**recorder.outcome(), "commits": len(unread), "skipped": len(every) - len(unread)}
 
 
-def _batches(workspace: Workspace, commits: list[Commit], undone: set[str]) -> Iterator[Found]:
+def _readings(workspace: Workspace, commit_ids: list[str], undone: set[str]) -> Iterator[Reading]:
     settings, judged = workspace.repo.memo_settings, _already_judged(workspace)
-    batch: Found = []
-    started = time.monotonic()
-    for commit in progress(commits, "Reading history"):
-        text = "" if commit.id in undone else own_words(commit)
+    commits = commits_by_id(workspace.repo, commit_ids)
+    for commit in progress(commits, "Reading history", len(commit_ids)):
+        text = "" if commit.id in undone else history.own_words(commit)
         found = extract(text, workspace.plugins, settings, author=commit.author)
-        batch.append((commit, [r for r in found if not (is_inferred(r) and commit.id in judged)]))
+        yield commit, [each for each in found if not (commit.id in judged and is_inferred(each))]
+
+
+def _already_judged(workspace: Workspace) -> set[str]:
+    """Commits that gave an inferred record. Another extractor would repeat it in other words."""
+    settled = "type = 'record' AND NOT pending AND status != 'proposed'"
+    records = workspace.index().rows(f"{settled} AND json_type(row, '$.metadata.inferred') NOTNULL")
+    return {key for record in records for key in commits_of(record)}
+
+
+def _batches(readings: Iterable[Reading]) -> Iterator[list[Reading]]:
+    batch, started = [], time.monotonic()
+    for reading in readings:
+        batch.append(reading)
         if time.monotonic() - started > _BATCH_SECONDS:
             yield batch
             batch, started = [], time.monotonic()
     yield batch
 
 
-def _already_judged(workspace: Workspace) -> set[str]:
-    """Commits that gave an inferred record. Another extractor would repeat it in other words."""
-    shared = workspace.index().rows(
-        "type = 'record' AND NOT pending AND instr(row, '\"inferred\":')"
-    )
-    return {key for record in shared for key in commits_of(record)}
-
-
-def _candidates(workspace: Workspace, reach: Reach, batch: Found) -> Iterator[Candidate]:
-    paths = changed_paths(workspace.repo, [commit.id for commit, records in batch if records])
-    for commit, records in batch:
-        for record in records:
-            origin = {
-                "source": "commit",
-                "sourceRefs": [commit_ref(commit.id)],
-                "paths": paths[commit.id][:MAX_LIST],
-                "author": commit.author,
-                "createdAt": commit.date,
-                "status": "active" if reach.is_merged(commit.id) else "proposed",
-            }
-            yield Candidate(
-                record | origin, f"commit {commit.id[:10]}", reach.is_private(commit.id)
-            )
+def _candidates(
+    batch: list[Reading], standings: dict[str, Standing], recorder: Recorder
+) -> Iterator[Candidate]:
+    for commit, inputs in batch:
+        merged, published = standings[commit.id]
+        for data in inputs:
+            with recorder.noting_refusal(where := f"commit {commit.id[:10]}"):
+                yield Candidate(record_input(commit, data, merged), where, not published)
 
 
 def _inferred_only_from(workspace: Workspace, commit_ids: set[str]) -> list[str]:

@@ -38,9 +38,7 @@ _IMAGE_OR_TAG = re.compile(
 )
 _LINK = re.compile(r"\[([^][]+)\]\([^()\s]+\)")
 _WORD = re.compile(r"[(\"'*_]*[^\W\d_]+(?:['’-][^\W\d_]+)*[.,;:!?)\"'*_]*|`[^`]*`\W*")
-_LISTING = re.compile(
-    r"[$|+@{}]|\[\w+\]:? |Traceback |\w*(?:Error|Exception): |error(?:\[\w+\])?: "
-)
+_LISTING = re.compile(r"[$|+{}]|\[\w+\]:? |Traceback |\w*(?:Error|Exception): |error(?:\[\w+\])?: ")
 
 
 def is_bot(author: str) -> bool:

@@ -1,59 +1,52 @@
-"""Reading many commits at once."""
+"""What a backfill needs to know about the history that it reads."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
+from tekmemo_git.capture.branches import default_branch_tips, published_tips
+from tekmemo_git.capture.commits import commits_by_id, reachable
+from tekmemo_git.capture.progress import Standing
 from tekmemo_git.errors import GitError, MemoError
 from tekmemo_git.git import Repo
 from tekmemo_git.values import Commit
 
-# A user's `log.*` settings must not change what we parse.
-_LOG = ("log", "-z", "--no-show-signature", "--no-notes", "--encoding=UTF-8", "--no-color")
-_REVERTS = re.compile(r"^This reverts commit ([0-9a-f]{40,64})\b", re.M)
-_MERGE_SUBJECT = re.compile(
-    r"Merge (?:pull request #\d+ from |(?:remote-tracking )?branch '|PR #).*\s*"
-)
+_REVERTS = re.compile(r"^This reverts commit ([0-9a-f]{40,64})\b.*", re.M)
+_MERGE_SUBJECT = re.compile(r"Merge (?:pull request #\d+ from |(?:remote-tracking )?branch ').*\s*")
 
 
-def read_commits(
-    repo: Repo, revisions: Sequence[str], touching: Iterable[str] = ()
-) -> list[Commit]:
-    """Newest first, and without their paths, which cost far more than their messages."""
-    layout = "--format=%H%n%aN <%aE>%n%aI%n%B"
-    only = [f":(top,literal){path}" for path in touching]
+def default_tips(repo: Repo) -> list[str]:
+    """The default branch here and on the remote, leaving out one that the other contains."""
+    if tips := default_branch_tips(repo):
+        return repo.text("merge-base", "--independent", *tips).split()
+    if repo.commit_id("HEAD"):
+        raise MemoError(
+            "cannot tell the default branch; name it with `git config memo.branch NAME`"
+        )
+    return []
+
+
+def commits_in(repo: Repo, revisions: Sequence[str]) -> list[str]:
+    """Ids, oldest first, so that a statement comes before the one that supersedes it."""
+    order = ("--reverse", "--topo-order", "--end-of-options")
     try:
-        log = repo.text(*_LOG, layout, "--topo-order", "--end-of-options", *revisions, "--", *only)
-    except GitError as error:
-        raise MemoError(f"{error}; name a range such as v1.0..main") from None
-    entries = (entry.split("\n", 3) for entry in log.split("\0")[:-1])
-    return [Commit(key, message, author, date, ()) for key, author, date, message in entries]
+        return repo.text("rev-list", *order, *revisions, "--").split() if revisions else []
+    except GitError:
+        raise MemoError(f"git knows no {revisions[0]!r}; name a range such as v1.0..main") from None
 
 
-def changed_paths(repo: Repo, commit_ids: Sequence[str]) -> dict[str, list[str]]:
-    """What each commit changed. A merge changed what it brought to its first parent."""
-    if not commit_ids:
-        return {}
-    listing = repo.text(
-        *("diff-tree", "--stdin", "-r", "-z", "--root", "--name-only", "--no-renames"),
-        "--diff-merges=first-parent",
-        stdin="".join(f"{key}\n" for key in commit_ids).encode(),
-    )
-    paths: dict[str, list[str]] = {key: [] for key in commit_ids}
-    current: list[str] = []
-    for word in listing.split("\0")[:-1]:
-        if word in paths:
-            current = paths[word]
-        else:
-            current.append(word)
-    return paths
+def standings(repo: Repo, commit_ids: Sequence[str]) -> dict[str, Standing]:
+    unmerged = set(reachable(repo, commit_ids, default_branch_tips(repo)))
+    private = set(reachable(repo, commit_ids, published_tips(repo)))
+    return {each: Standing(each not in unmerged, each not in private) for each in commit_ids}
 
 
-def reverted(newest_first: Iterable[Commit]) -> set[str]:
-    """The commits that were undone. A revert that was itself reverted undid nothing."""
+def reverted(repo: Repo) -> set[str]:
+    """What the default branch undid. A revert that was itself reverted undid nothing."""
+    reverts = reachable(repo, default_branch_tips(repo), (), "--grep=This reverts commit")
     undone: set[str] = set()
-    for commit in newest_first:
+    for commit in commits_by_id(repo, reverts[::-1]):
         if commit.id not in undone:
             undone.update(_REVERTS.findall(commit.message))
     return undone
@@ -62,6 +55,4 @@ def reverted(newest_first: Iterable[Commit]) -> set[str]:
 def own_words(commit: Commit) -> str:
     """The message without the lines that git or a forge wrote for a merge or a revert."""
     merge = _MERGE_SUBJECT.match(commit.message)
-    return re.sub(
-        r"(?m)^This reverts commit \w+.*", "", commit.message[merge.end() if merge else 0 :]
-    )
+    return _REVERTS.sub("", commit.message[merge.end() if merge else 0 :])

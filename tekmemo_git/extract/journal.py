@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from tekmemo_git.git import Repo
 from tekmemo_git.refs import SHARED
@@ -22,7 +22,7 @@ class Journal:
         batches = map(str.split, self._file.read_text(errors="replace").splitlines())
         return {key for batch in batches if batch and batch[0] in tips for key in batch[1:]}
 
-    def add(self, commit_ids: Iterable[str]) -> None:
-        if tip := self._repo.commit_id(SHARED):
+    def add(self, commit_ids: Sequence[str]) -> None:
+        if commit_ids and (tip := self._repo.commit_id(SHARED)):
             with self._file.open("a") as file:
                 print(tip, *commit_ids, file=file)

@@ -12,7 +12,8 @@ _SECTION = re.compile(r"\W*(?:(?:key|design|technical|architectur\w+) )*decision
 _BREAKING = re.compile(r"BREAKING[ -]CHANGES?:(.*)")
 _REMEMBER = re.compile(rf"/remember\b:?\s*(?:({'|'.join(KINDS)}):)?(.*)", re.I | re.ASCII)
 _UNFILLED = re.compile(
-    r"\W*(?:n/?a|none|no|nothing|tb[dc]|todo|no response|no decisions?|\d*)\W*|<.*>|\[.*\]|.*\?",
+    r"[\W_]*(?:n/?a|none|nothing|tb[dc]|todo|no(?: response| decisions?)?)[\W_]*|\W*"
+    r"|<.*>|\[.*\]|.*\?",
     re.I,
 )
 # A `Token: value` line, such as `Signed-off-by:`, or a line that only closes an issue.

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from tekmemo_git.change import Change
 from tekmemo_git.errors import MemoError
-from tekmemo_git.records.write import capture, save
+from tekmemo_git.records.write import capture, save, supersede
 from tekmemo_git.rows import Row
 from tekmemo_git.transfer.records import RecordImport
 from tekmemo_git.values import ImportItem
@@ -36,26 +36,26 @@ class Recorder:
     def write(self, candidates: Sequence[Candidate]) -> None:
         """Make one commit of these. One that is refused, as for a secret, is only noted."""
         with self._change() as change:
-            for record, where, pending in candidates:
-                with self._noting_refusal(where):
-                    self._note(*capture(change, record, pending))
+            for candidate in candidates:
+                with self.noting_refusal(candidate.where):
+                    self._note(change, *_capture(change, candidate))
 
     def mirror(self, items: Sequence[ImportItem]) -> None:
         """The same for records that follow a file, and change when it does."""
         with self._change() as change:
             records = RecordImport(change, [])
             for item in items:
-                with self._noting_refusal(item.where):
+                with self.noting_refusal(item.where):
                     if item.type == "invalid":
                         raise MemoError(item.value)
                     if (outcome := records.write(item)) in ("created", "updated"):
-                        self._note(change.record(item.value["id"]), outcome == "created")
+                        self._note(change, change.record(item.value["id"]), outcome == "created")
             records.settle_supersession()
 
     def withdraw(self, keys: Sequence[str]) -> None:
         with self._change() as change:
             for record in filter(None, map(change.record, keys)):
-                self._note(save(change, record, {**record, "status": "withdrawn"}), created=False)
+                self._note(change, save(change, record, {**record, "status": "withdrawn"}), False)
 
     def outcome(self) -> Row:
         """The records as they now are, each with whether it is new, and why any was `dropped`."""
@@ -71,13 +71,23 @@ class Recorder:
                 raise _Rehearsed
 
     @contextmanager
-    def _noting_refusal(self, where: str) -> Iterator[None]:
+    def noting_refusal(self, where: str) -> Iterator[None]:
         try:
             yield
         except MemoError as error:
             self._dropped.append(f"{where}: {error}")
 
-    def _note(self, record: Row | None, created: bool) -> None:
+    def _note(self, change: Change, record: Row | None, created: bool) -> None:
         if record:
             created |= self._results.get(record["id"], {}).get("created", False)
-            self._results[record["id"]] = {**record, "created": created}
+            pending = {"pending": True} if change.home(record["id"]) is change.pending else {}
+            self._results[record["id"]] = {**record, **pending, "created": created}
+
+
+def _capture(change: Change, candidate: Candidate) -> tuple[Row | None, bool]:
+    """A record that was proposed on a branch comes into force once its commit is merged."""
+    record, created = capture(change, candidate.record, candidate.pending)
+    if record and (record["status"], candidate.record.get("status")) == ("proposed", "active"):
+        record = save(change, record, {**record, "status": "active"})
+        supersede(change, record)
+    return record, created

@@ -37,10 +37,14 @@ def run(args: Namespace) -> None:
     screen.show([*listing, _summary(outcome, new, args.dry_run)])
     if not args.dry_run and (inferred := sum(map(is_inferred, new))):
         notice(f"{counted(inferred, 'record')} inferred from prose; check with `git memo review`")
+    if unpushed := sum(record.get("pending", False) for record in new):
+        notice(
+            f"{counted(unpushed, 'record')} from unpushed commits stay here; push, and run again"
+        )
 
 
 def _summary(outcome: Row, new: list[Row], dry_run: bool) -> str:
-    from_adrs = sum(record["source"] == "adr" for record in new)
+    from_adrs = sum(record.get("source") == "adr" for record in new)
     return "".join(
         (
             f"Read {counted(outcome['commits'], 'commit')}",
