@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
-from urllib.parse import unquote
 
 from tekmemo_git.gate.hit import Hit
 from tekmemo_git.gate.looks import from_base64, is_password, is_random
@@ -18,10 +17,16 @@ class _Place(NamedTuple):
 
 
 def _is_login(value: str) -> bool:
-    return not is_reference(value) and is_password(value, certain=True)
+    return is_password(value, certain=True) and not is_reference(value)
+
+
+def _is_spoken_login(value: str) -> bool:
+    return bool(re.search(r"\d", value)) and is_password(value) and not is_reference(value)
 
 
 def _is_url_login(value: str) -> bool:
+    from urllib.parse import unquote
+
     return _is_login(unquote(value))
 
 
@@ -36,13 +41,14 @@ def _is_token(value: str) -> bool:
 
 _USER = r"[^\s:/\"'`<>]{0,80}+"
 _ARGUMENT = r"[\"']?(?P<value>[^\s\"'`]{6,200}+)"
-_OPTIONS = r"[^\n|;]{0,200}?"
+_LITERAL = r"b?[\"'](?P<value>[^\s\"']{6,200})[\"']"
+_OPTIONS = r"[\w-]{0,9}+(?: [^\s|;&]{1,100}+){0,12}?"
 _PLACES = (
     _Place(
         "url-password",
         ("@",),
-        rf"://{_USER}:(?!\d{{1,5}}[/?,])(?P<value>[^\s\"'`<>,]{{6,200}}?)@(?=[\w\[$%{{/])"
-        r"(?![^\s\"'`/,@]{0,40}@)",
+        rf"://{_USER}:(?!\d{{1,5}}[/?,])(?P<value>(?:(?!://)[^\s\"'`<>,]){{6,200}}?)@(?=[\w\[$%{{/])"
+        r"(?![^\s\"'`/,@]{0,40}+@)",
         _is_url_login,
     ),
     # The key in a Sentry address is public by design.
@@ -89,7 +95,7 @@ _PLACES = (
     _Place(
         "command-password",
         ("sshpass", " login ", "mongo", "sqlcmd", "mosquitto_"),
-        rf"(?:sshpass| login(?= )|mongo|sqlcmd|mosquitto_){_OPTIONS} -p ?{_ARGUMENT}",
+        rf"(?:sshpass|login|mongo|sqlcmd|mosquitto_){_OPTIONS} -p ?{_ARGUMENT}",
         _is_login,
     ),
     _Place("command-password", ("redis-cli",), rf"redis-cli{_OPTIONS} -a {_ARGUMENT}", _is_login),
@@ -105,13 +111,49 @@ _PLACES = (
         rf"identified (?:with \w{{1,40}} )?by (?=[\"']|\w{{6,40}};){_ARGUMENT}",
         _is_login,
     ),
+    _Place("command-password", ("ldap",), rf"ldap{_OPTIONS} -w {_ARGUMENT}", _is_login),
     _Place(
-        "login-call",
-        ("login(", "auth(", "auth=(", "credential(", "credentials("),
-        r"(?:login|auth=?|credentials?)\([^\n,()]{1,80}, ?[\"'](?P<value>[^\s\"']{6,200})[\"']\)",
+        "command-password",
+        ("-securestring ",),
+        rf"-securestring (?:-string )?{_ARGUMENT}",
         _is_login,
     ),
+    _Place(
+        "command-password",
+        ("--password-stdin",),
+        rf"echo (?:-n )?{_ARGUMENT}[\"']? ?\|.{{0,100}}--password-stdin",
+        _is_login,
+    ),
+    _Place(
+        "login-call",
+        ("login(", "auth(", "auth=(", "credential(", "credentials(", "getconnection("),
+        rf"(?:login|auth=?|credentials?|getconnection)\((?:[^\n,()]{{1,120}}, ?){{1,2}}"
+        rf"{_LITERAL}\)",
+        _is_login,
+    ),
+    _Place(
+        "signing-key",
+        ("jwt.", "hmac", "fernet("),
+        rf"(?:(?:jwt\.(?:sign|verify|..code)|createhmac)\([^\n()]{{1,80}}?, ?"
+        rf"|(?:hmac\.new|fernet)\(){_LITERAL}",
+        _is_token,
+    ),
+    _Place(
+        "password",
+        ("login", "credentials", "creds"),
+        rf"(?:login|credentials|creds)(?: for [\w .-]{{1,30}}?)?(?::| is| are) "
+        rf"`?[\w.@-]{{2,40}}(?::| ?/ ?){_ARGUMENT}",
+        _is_spoken_login,
+    ),
+    _Place(
+        "assigned-secret",
+        ("use ",),
+        rf"use `?{_ARGUMENT}[\"'`]? (?:as|for) (?:the|our|your) "
+        rf"(?:\w{{1,20}} )?(?:password|secret|token|(?<=api )key)\b",
+        _is_spoken_login,
+    ),
 )
+_ANCHORS = [(anchor, place) for place in _PLACES for anchor in place.anchors]
 
 
 def find_credentials(text: str, lowered: str) -> Iterator[Hit]:
@@ -120,6 +162,3 @@ def find_credentials(text: str, lowered: str) -> Iterator[Hit]:
             start, end = found.span("value")
             if place.is_secret(text[start:end]):
                 yield Hit(place.rule, start, end)
-
-
-_ANCHORS = [(anchor, place) for place in _PLACES for anchor in place.anchors]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
-from collections.abc import Container, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import accumulate
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -41,7 +41,7 @@ class Gate:
         return cls(read_policy(repo), plugins)
 
     def scan_text(
-        self, text: str, path: str = "", touching: Container[int] | None = None
+        self, text: str, path: str = "", touching: set[int] | None = None
     ) -> list[Finding]:
         """The findings in `text`, or only those that reach into the lines in `touching`."""
         hits = self._hits(text, path)
@@ -53,7 +53,7 @@ class Gate:
         for hit, line in zip(hits, _line_numbers(text, (hit.start for hit in hits)), strict=True):
             secret = text[hit.start : hit.end]
             lines = range(line, line + secret.count("\n") + 1)
-            if line not in allowed and (touching is None or any(n in touching for n in lines)):
+            if allowed.isdisjoint(lines) and not (touching and touching.isdisjoint(lines)):
                 findings.append(Finding(path, line, hit.rule, _mask(secret), _fingerprint(secret)))
         return findings
 
@@ -137,7 +137,7 @@ def _fields(value: object, label: str) -> Iterator[tuple[str, str]]:
 
 
 def _mask(secret: str) -> str:
-    """At most a fifth of a secret, and never its length."""
+    """Shows at most a fifth of a secret."""
     return secret[: min(4, len(secret) // 5)] + "****"
 
 

@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from tekmemo_git.gate.hit import Hit
 from tekmemo_git.gate.looks import from_base64, is_placeholder, is_random
 
-_HEADER = r"BEGIN[ A-Z0-9]{0,24} PRIVATE KEY(?: BLOCK)? ?-{4,5}"
+_HEADER = r"-{4,5} ?BEGIN[ A-Z0-9]{0,24} PRIVATE KEY(?: BLOCK)? ?-{4,5}"
 # Between the header and the key: optional fields, line breaks and a string literal's marks.
-_PREAMBLE = r"(?:(?:Proc-Type|DEK-Info|Version|Comment):[^\n\\]{0,100}+|\\+[nr]|[\s\"'`+,.#/*>\\])"
+_FIELD = r"(?:Proc-Type|DEK-Info|Version|Comment):[^\n\\]{0,100}+"
+_FILLER = rf"(?>(?:{_FIELD}|\\{{1,4}}[nr]|[\s\"'`+,.#/*>\\]){{0,200}})"
 _BASE64_LINE = r"[A-Za-z0-9+/=]{16,}+"
-_PEM = rf"{_HEADER}{_PREAMBLE}{{0,200}}+(?P<key>(?:{_BASE64_LINE}{_PREAMBLE}{{0,200}}+){{1,400}}+)"
+_PEM = rf"{_HEADER}{_FILLER}(?P<key>(?>(?:{_BASE64_LINE}{_FILLER}){{1,400}}))"
 _FOOTER = r"[A-Za-z0-9+/=\s\\]{0,40}-{4,5} ?END[ A-Z0-9]{0,40}-{4,5}"
 
 # Keys with no header in sight: an anchor, and a pattern whose group `key` is the secret.

@@ -36,6 +36,7 @@ _DESCRIBING = (
     r"pass(?:w(?:or)?d|phrase|\b|[\d_-])|p[a@][s$]{2}w[o0]rd|pwd|s[e3]cr[e3]t|token|key|credential|test"
     r"|mock|demo|default|invalid|wrong|user|hash|crypt|sha-?\d|md5|base64|utf-?\d|argon2|pbkdf"
     r"|auth|vault|field|input|string|u?int\d|varchar|postgres|mysql"
+    r"|(?:aes|rsa|rfc|iso|nist|tls)-?\d"
 )
 
 
@@ -81,10 +82,10 @@ def is_password(value: str, certain: bool = False) -> bool:
     if not _is_typed(value) or not re.search("[A-Za-z]{2}|[A-Za-z].+[A-Za-z]", value):
         return False
     digits = len(re.findall("[0-9]", value))
-    symbol = bool(re.search(r"[!@#$%^&*?+~]", value))
+    symbol = bool(re.search(r"[!@#$%^&*?+~]", value if digits else value.rstrip("!?*")))
     both_cases = value not in (value.lower(), value.upper())
     if symbol and digits and both_cases:
-        return True
+        return not re.fullmatch(rf"(?>(?:{_DESCRIBING}|[\W\d_])+)", value.lower())
     plain = from_base64(value)
     if re.search(_DESCRIBING, f"{value} {plain}".lower()) or is_placeholder(plain):
         return is_random(value, 16)
@@ -131,4 +132,4 @@ def _is_predictable(sample: str) -> bool:
         0 <= code - last <= 1 or 0 <= code - earlier <= 1
         for earlier, last, code in zip([-9, *codes], codes, codes[1:], strict=False)
     )
-    return led > 0.62 * len(codes) or (len(sample) > 8 and sample in (sample * 2)[1:-1])
+    return led > 2 + 0.5 * len(codes) or (len(sample) > 8 and sample in (sample * 2)[1:-1])

@@ -4,8 +4,9 @@ import re
 from functools import lru_cache
 from typing import Literal
 
-# A "hint" is a name that often holds something else, such as a bare `key`.
-Promise = Literal["password", "secret", "hint"]
+# People choose passwords and machines make tokens; a "secret" can be either. A "hint" is a name
+# that often holds something else, such as a bare `key`.
+Promise = Literal["password", "secret", "token", "hint"]
 
 # Every secret-like name holds one of these.
 STEMS = (
@@ -24,7 +25,7 @@ STEMS = (
 
 _PASSWORD = (
     r"\w*(?:passw(?:or)?d|passwort|passphrase|pwd)|passcode|passe|masterauth|psk|mnemonic"
-    r"|(?:db|store|key|require|ssh|smtp|admin|root|user)?(?:pass|pw)"
+    r"|(?:db|bind|store|key|require|ssh|smtp|admin|root|user)?(?:pass|pw)"
 )
 _SECRET = r"\w*(?:secret|token)s?|credentials?|creds|pepper|pat"
 # These make a key a secret even in prose, and are the only words seen fused with it.
@@ -44,7 +45,7 @@ _HARMLESS = _words("""
     project issue item node record entry lock trace correlation request task job build asset content
     resource document doc event group query field column config metadata state restore product
     page next prev previous continuation pagination cursor sync resume cancel cancellation change
-    websocket socket csrf xsrf authenticity contract
+    kms websocket socket csrf xsrf authenticity contract
 """)
 # After the secret word, these say that the value is a fact about the secret.
 _ABOUT = _words("""
@@ -69,7 +70,7 @@ def promise_of(name: str, word_before: str) -> Promise | None:
         promise = _promise(words[at].rstrip("0123456789"), words[:at], word_before.lower())
         if promise or words[at] in _ABOUT or re.fullmatch(f"{_KEY}|{_SECRET}", words[at]):
             variants = all(word.rstrip("0123456789") in _VARIANTS for word in words[at + 1 :])
-            return promise if variants or not promise else "hint"
+            return promise if variants or name.isupper() or not promise else "hint"
     return None
 
 
@@ -79,7 +80,7 @@ def _promise(word: str, before: list[str], word_before: str) -> Promise | None:
     if re.fullmatch(_PASSWORD, word):
         return "password"
     if word in ("auth", "authorization"):
-        return "hint"
+        return "token" if before else "hint"
     if not re.fullmatch(f"{_KEY}|{_SECRET}", word):
         return None
     fused = re.sub(r"(?:key|token)s?$", "", word)
@@ -87,4 +88,4 @@ def _promise(word: str, before: list[str], word_before: str) -> Promise | None:
     if "secret" not in word and (qualifier in _HARMLESS or "public" in before):
         return None
     bare_key = word in ("key", "keys") and not before and not re.fullmatch(_KEY_KINDS, qualifier)
-    return "hint" if bare_key else "secret"
+    return "secret" if "secret" in word else "hint" if bare_key else "token"

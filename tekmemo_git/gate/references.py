@@ -10,8 +10,9 @@ _WHOLE = "|".join(
     (
         r"[$@:&*!](?:[A-Za-z_]+|[A-Z_\d]+|[a-z_\d]+)\d?(?:(?:[.:/-]|->)\w+)*|%\w+%|__\w+__|@\w+@",
         r"\[[\w ]+\]|[A-Z]+\d?(?:_(?:[A-Z]+\d{0,3}|\d+))+",  # [hidden], DB_PASSWORD_2
-        rf"(?:~|\.{{0,2}})(?:/[a-z.][\w.-]*){{2,}}/?|\.{{1,2}}/.*|[A-Z]:\\.*|[\w./-]+\.(?:{_FILE_TYPES})",
-        r"(?:[a-z][a-z+]+://|(?:arn|urn|vault|env|file|ref|secret|ssm|kms):|projects/|ENC[\[(]).*",
+        rf"(?:~|\.{{0,2}})(?:/[a-z.][\w.-]*){{2,}}/?|\.{{1,2}}/.*|[A-Z]:\\.*",  # A path.
+        rf"[\w./-]+\.(?:{_FILE_TYPES})",
+        r"(?:\S*\w://|Test[A-Z]|(?:arn|urn|vault|env|file|ref|secret|ssm|kms):|projects/|ENC[\[(]).*",
         r"[\w.+-]+@[a-z\d-]+(?:\.[a-z\d-]+)*\.[a-z]{2,}",  # An email address.
         r"[v^~<>=]*\d+(?:\.\d+)+.*|\d{4}-\d\d-\d\d.*",  # A version or a date.
         r".*(?:\\[dwsx]|\[\^|a-z|0-9\]|\(\?|\.[*+]\)).*|\^.*\$",  # A regular expression.

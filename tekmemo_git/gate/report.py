@@ -28,7 +28,7 @@ def print_advice(findings: Sequence[Finding]) -> None:
             f"found {counted(len(findings), 'secret')}. Take out what is real, and rotate it if "
             "it was ever shared. To allow what is not, either:\n"
             f"  - put `{ALLOW_MARK}` in a comment on its line, or\n"
-            f"  - in {POLICY_FILE}, under [gate], list its file in allow_paths or its fingerprint:\n"
+            f"  - in {POLICY_FILE}, under [gate], add its file to allow_paths, or its value:\n"
             f'    allow_fingerprints = ["{findings[0].fingerprint}"]'
         )
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 
 from tekmemo_git.gate.hit import Hit
 from tekmemo_git.gate.looks import is_placeholder, roughness
@@ -17,7 +18,8 @@ _MIN_ROUGHNESS = 0.33
 def find_tokens(text: str) -> Iterator[Hit]:
     """Only a shape whose anchor is in some long unbroken run is compiled and searched for."""
     runs = " ".join(set(_LONG_RUN.findall(text)))
-    for anchor, shape in [each for each in _ANCHORS if each[0] in runs] if runs else ():
+    possible = (each for initial in set(runs) for each in _anchors_from(initial))
+    for anchor, shape in [each for each in possible if each[0] in runs]:
         for found in _pattern(anchor, shape).finditer(text):
             start = _start(text, found.start(), shape)
             if start is None or _inside_blob(text[max(0, start - 61) : start], anchor):
@@ -26,6 +28,12 @@ def find_tokens(text: str) -> Iterator[Hit]:
                 yield Hit(shape.rule, start, found.end())
 
 
+@cache
+def _anchors_from(initial: str) -> list[tuple[str, Shape]]:
+    return [each for each in _ANCHORS if each[0][0] == initial]
+
+
+@cache
 def _pattern(anchor: str, shape: Shape) -> re.Pattern[str]:
     # With the literal first, the search skips ahead as quickly as str.find.
     literal = re.escape(anchor)
