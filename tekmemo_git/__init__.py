@@ -8,11 +8,22 @@ if TYPE_CHECKING:
 
     from pluggy import HookimplMarker
 
+    from tekmemo_git.api.memory import Memory as Memory
+    from tekmemo_git.api.results import Event as Event
+    from tekmemo_git.api.results import NodeHit as NodeHit
+    from tekmemo_git.api.results import RecallResult as RecallResult
+    from tekmemo_git.api.results import Record as Record
+    from tekmemo_git.api.results import RecordHit as RecordHit
+    from tekmemo_git.api.results import WriteResult as WriteResult
     from tekmemo_git.bot.forge import Comment as Comment
     from tekmemo_git.bot.forge import Forge as Forge
     from tekmemo_git.bot.forge import PullRequest as PullRequest
     from tekmemo_git.embedding.protocol import Embedder as Embedder
     from tekmemo_git.errors import MemoError as MemoError
+    from tekmemo_git.errors import NotFoundError as NotFoundError
+    from tekmemo_git.errors import SecretError as SecretError
+    from tekmemo_git.models import RecordInput as RecordInput
+    from tekmemo_git.models import SourceRef as SourceRef
     from tekmemo_git.store.notes_format import read_notes as read_notes
     from tekmemo_git.values import Commit as Commit
     from tekmemo_git.values import ImportItem as ImportItem
@@ -24,10 +35,21 @@ _HOMES = {
     "Comment": "bot.forge",
     "Commit": "values",
     "Embedder": "embedding.protocol",
+    "Event": "api.results",
     "Forge": "bot.forge",
     "ImportItem": "values",
     "MemoError": "errors",
+    "Memory": "api.memory",
+    "NodeHit": "api.results",
+    "NotFoundError": "errors",
     "PullRequest": "bot.forge",
+    "RecallResult": "api.results",
+    "Record": "api.results",
+    "RecordHit": "api.results",
+    "RecordInput": "models",
+    "SecretError": "errors",
+    "SourceRef": "models",
+    "WriteResult": "api.results",
     "hookimpl": "hookspecs",
     "read_notes": "store.notes_format",
 }

@@ -43,8 +43,13 @@ def memo_classify(record: Mapping[str, Any]) -> tuple[str, str] | None:
 
 
 @hookspec
-def memo_written(root: Path, events: list[dict[str, Any]], settings: Mapping[str, str]) -> None:
-    """Hear of the ledger events of a write, once it is committed."""
+def memo_written(
+    root: Path, reason: str, events: list[dict[str, Any]], settings: Mapping[str, str]
+) -> None:
+    """Hear of the ledger events of a write, once it is committed.
+
+    `reason` names the kind of write: "remember", "edit", "import" and so on.
+    """
 
 
 @hookspec

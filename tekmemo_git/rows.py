@@ -18,6 +18,8 @@ KINDS = ("decision", "constraint", "goal", "preference", "reference", "summary",
 TIERS = ("durable", "transient")
 LIVE_STATUSES = ("active", "proposed")
 STATUSES = (*LIVE_STATUSES, "superseded", "rejected", "withdrawn")
+# In `metadata`: only a commit says this, so a rewrite that drops the statement takes it back.
+CAPTURED = "captured"
 CONFLICTED = "memory.conflicted"
 
 MAX_CONTENT = 100_000
@@ -81,6 +83,16 @@ def nesting(value: Any) -> int:
             v for each in containers for v in (each.values() if isinstance(each, dict) else each)
         ]
     return depth
+
+
+def marks(row: Row) -> list[str]:
+    """Whatever sets a record apart from an ordinary one in force."""
+    found = [row.get("status", "active"), row.get("tier", "durable")]
+    found += ["inferred"] if row.get("metadata", {}).get("inferred") else []
+    found += ["model-made"] if row.get("enrichment", {}).get("created") else []
+    found += ["unpushed"] if row.get("pending") else []
+    found += ["stale"] if row.get("stale") else []
+    return [mark for mark in found if mark not in ("active", "durable")]
 
 
 def origins(row: Row) -> list[str]:

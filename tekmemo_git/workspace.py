@@ -67,10 +67,8 @@ class Workspace:
             yield change
             change.commit(reason)
         if change.events:
-            settings = self.repo.memo_settings
-            self.plugins.each(
-                "memo_written", root=self.repo.root, events=change.events, settings=settings
-            )
+            written = {"root": self.repo.root, "reason": reason, "events": change.events}
+            self.plugins.each("memo_written", **written, settings=self.repo.memo_settings)
 
     def discard_index(self) -> None:
         import shutil

@@ -30,6 +30,9 @@ def guarded(work: Callable[[], int | None]) -> int:
         return error.exit_code
     except KeyboardInterrupt:
         return _INTERRUPTED
+    except UnicodeEncodeError:
+        notice("an argument is not valid UTF-8 text; check the terminal's encoding")
+        return 1
     except OSError as error:
         # Python would otherwise try the unwritten output again at exit, and complain.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

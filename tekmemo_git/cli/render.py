@@ -7,20 +7,11 @@ import re
 from collections.abc import Iterator
 
 from tekmemo_git.cli.output import Screen
-from tekmemo_git.rows import Row, headline, origins
+from tekmemo_git.rows import Row, headline, marks, origins
 from tekmemo_git.terminal import one_line
 from tekmemo_git.times import age
 
 _SNIPPET = 240
-
-
-def marks(row: Row) -> list[str]:
-    """Whatever sets a record apart from an ordinary one in force."""
-    found = [row.get("status", "active"), row.get("tier", "durable")]
-    found += ["inferred"] if row.get("metadata", {}).get("inferred") else []
-    found += ["unpushed"] if row.get("pending") else []
-    found += ["stale"] if row.get("stale") else []
-    return [mark for mark in found if mark not in ("active", "durable")]
 
 
 def heading(screen: Screen, row: Row) -> str:

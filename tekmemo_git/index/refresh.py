@@ -13,7 +13,7 @@ from tekmemo_git.refs import PENDING, SHARED
 from tekmemo_git.rows import LIVE_STATUSES, Row, commits_of, compact_json, content_id
 from tekmemo_git.store.snapshot import Snapshot, changes
 from tekmemo_git.store.store import Store
-from tekmemo_git.store.tables import EVENTS, FORGETTABLE, NOTES, Entry, Table
+from tekmemo_git.store.tables import EVENTS, FORGETTABLE, NOTES, TABLES, Entry, Table
 from tekmemo_git.terminal import one_line, printable, progress
 
 
@@ -41,16 +41,14 @@ def refresh(index: Index, store: Store) -> None:
 def _catch_up(index: Index, old: Snapshot, new: Snapshot) -> None:
     if old.commit and old.epoch != new.epoch:
         raise StaleIndexError  # SQLite would keep purged text in its free pages.
-    found = (
-        (table, *each) for table in (*FORGETTABLE, EVENTS) for each in changes(old, new, table)
-    )
+    found = ((table, *each) for table in TABLES for each in changes(old, new, table))
     for table, key, before, after in found if old.commit else progress(found, "Indexing"):
         entry = after or before
         if entry and not entry.row:
             _set_broken(index, table, key, after)
         elif table is EVENTS:
             _set_event(index, key, after.row if after else None)
-        else:
+        elif table in FORGETTABLE:
             _set_doc(index, table, key, after.row if after else None)
 
 
@@ -147,7 +145,12 @@ def _set_event(index: Index, key: str, event: Row | None, pending: bool = False)
 
 def _set_broken(index: Index, table: Table, key: str, entry: Entry | None) -> None:
     if entry is None:
-        index.db.execute("DELETE FROM broken WHERE key = ?", (key[1:],))
+        index.db.execute("DELETE FROM broken WHERE key = ?", (table.path + key,))
         return
-    values = (key[1:], table.path, printable(entry.problem), printable(one_line(entry.text, 80)))
+    values = (
+        table.path + key,
+        table.path,
+        printable(entry.problem),
+        printable(one_line(entry.text, 80)),
+    )
     index.db.execute("INSERT OR REPLACE INTO broken VALUES (?, ?, ?, ?)", values)

@@ -9,7 +9,7 @@ from tekmemo_git.change import Change
 from tekmemo_git.errors import MemoError
 from tekmemo_git.models import Content, Model, RecordInput, validate
 from tekmemo_git.records.tier import EXPLICIT
-from tekmemo_git.records.write import anchor, save, supersede, tier_of
+from tekmemo_git.records.write import anchor, save, supersede, tier_of, vouched_for
 from tekmemo_git.rows import Row
 from tekmemo_git.store.tables import EDGES, NOTES
 from tekmemo_git.workspace import Workspace
@@ -47,23 +47,26 @@ def edit_record(change: Change, old: Row, fields: Mapping[str, Any]) -> Row:
         new |= tier_of(change, _as_first_given(old, new, fields))
     if "paths" in fields or new["content"] != old["content"]:
         new |= anchor(change, new)
-    saved = save(change, old, new)
+    saved = save(change, old, new if new == old else vouched_for(new))
     if {"status", "supersedes"} & set(fields):
         supersede(change, saved)
     return saved
 
 
 def forget(workspace: Workspace, typed_id: str, actor_type: str = "user") -> Row:
-    """Remove a record, and the edges that end at it, from the current files."""
     with workspace.change("forget", actor_type) as change:
-        record = stored_record(change, typed_id)
-        key, home = record["id"], change.home(record["id"])
-        edges = change.index.with_facet("end", key)
-        change.drop_pending(key)
-        change.bury(NOTES, record, home)
-        for edge in edges:
-            change.bury(EDGES, edge)
-        change.log("memory.forgotten", f"forgot a {record['kind']}", {"id": key}, home)
+        return forget_record(change, stored_record(change, typed_id))
+
+
+def forget_record(change: Change, record: Row) -> Row:
+    """Remove a record, and the edges that end at it, from the current files."""
+    key, home = record["id"], change.home(record["id"])
+    edges = change.index.with_facet("end", key)
+    change.drop_pending(key)
+    change.bury(NOTES, record, home)
+    for edge in edges:
+        change.bury(EDGES, edge)
+    change.log("memory.forgotten", f"forgot a {record['kind']}", {"id": key}, home)
     return {"id": key, "forgotten": True, "edges": len(edges)}
 
 

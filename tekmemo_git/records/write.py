@@ -11,6 +11,7 @@ from tekmemo_git.errors import MemoError, NotFoundError
 from tekmemo_git.models import RecordInput, validate
 from tekmemo_git.records.tier import EXPLICIT, classify
 from tekmemo_git.rows import (
+    CAPTURED,
     LIVE_STATUSES,
     MAX_LIST,
     TIERS,
@@ -121,6 +122,12 @@ def anchor(change: Change, record: Row) -> Row:
     return {"anchor": head} if head else {}
 
 
+def vouched_for(record: Row) -> Row:
+    """Once a person has said or edited it, no rewrite of a commit takes the record back."""
+    metadata = {name: value for name, value in record["metadata"].items() if name != CAPTURED}
+    return {**record, "metadata": metadata}
+
+
 def tier_of(change: Change, given: Row) -> Row:
     if "tier" in given:
         return {"tier": given["tier"], "tierReason": given.get("tierReason", EXPLICIT)}
@@ -161,7 +168,7 @@ def _restate(change: Change, held: Row, given: Row) -> Row:
         record |= {"confidence": given["confidence"]} if "confidence" in given else {}
         if "tier" in given or held["tierReason"] != EXPLICIT:
             record |= tier_of(change, given)
-    return save(change, held, record, share=True)
+    return save(change, held, vouched_for(record), share=True)
 
 
 def _claim_id(change: Change, given: Row) -> tuple[str, Row | None]:

@@ -98,6 +98,8 @@ class RecordImport:
     def _create(self, key: str, given: Row) -> str:
         record = write.new_record(self._change, key, given)
         record["generation"] = given.get("generation", 1)
+        if "author" not in given:
+            del record["author"]  # Whoever imports a record did not write it.
         self._change.put(NOTES, record)
         if key not in self._in_ledger:
             write.log(self._change, "memory.created", record)
@@ -108,6 +110,7 @@ class RecordImport:
         if given["metadata"][_SOURCE_DIGEST] == held["metadata"].get(_SOURCE_DIGEST):
             return held
         fresh = write.new_record(self._change, held["id"], given)
+        del fresh["author"]
         return fresh | {name: held[name] for name in _KEPT_ON_UPDATE if name in held}
 
 

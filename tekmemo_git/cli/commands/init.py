@@ -25,6 +25,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     from tekmemo_git.bot.workflow import write_workflow
+    from tekmemo_git.capture.progress import start_from_here
     from tekmemo_git.embedding.choose import choose_embedder
     from tekmemo_git.health import status
     from tekmemo_git.install.hooks import install_hooks
@@ -37,6 +38,7 @@ def run(args: Namespace) -> None:
     for line in hooks:
         notice(line)
     _adopt_or_create(workspace, args.remote)
+    start_from_here(repo)
     workflow = str(write_workflow(repo).relative_to(repo.root)) if args.github else None
     if not args.no_model:
         workspace.embedder = choose_embedder(repo, workspace.plugins, download=True)

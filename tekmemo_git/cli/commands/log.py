@@ -2,6 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
+from datetime import datetime
 
 from tekmemo_git.cli import options
 from tekmemo_git.cli.empty import explain_empty
@@ -37,11 +38,11 @@ def run(args: Namespace) -> None:
 
 
 def _lines(screen: Screen, event: Row) -> Iterator[str]:
-    when = event["timestamp"][:16].replace("T", " ")
+    when = f"{datetime.fromisoformat(event['timestamp']).astimezone():%Y-%m-%d %H:%M}"
     parts = (
         screen.paint(when, "dim"),
         screen.paint(f"{one_line(event['type'], 30):<17}", "cyan"),
-        screen.paint(one_line(str(event["metadata"].get("id", "")), 60), "yellow"),
+        screen.paint(f"{one_line(str(event['metadata'].get('id', '-')), 60):<20}", "yellow"),
         screen.paint(one_line(event["summary"], 100)),
         screen.paint(f"({one_line(event['actor']['id'].partition(' <')[0], 40)})", "dim"),
     )

@@ -11,7 +11,6 @@ from tekmemo_git.cli import options, render
 from tekmemo_git.cli.empty import explain_empty, require_known_kinds
 from tekmemo_git.cli.output import Screen, print_json
 from tekmemo_git.errors import UsageError
-from tekmemo_git.recall.filters import Filters
 from tekmemo_git.recall.search import MODES, Search
 from tekmemo_git.rows import Row
 from tekmemo_git.terminal import notice
@@ -35,7 +34,7 @@ def run(args: Namespace) -> None:
     filters, typed = options.filters(args, workspace.repo), " ".join(args.query)
     if args.stdin and typed:
         raise UsageError("give a query or --stdin, not both")
-    if not (args.stdin or typed.strip() or filters._replace(all=False) != Filters()):
+    if not (args.stdin or typed.strip() or any(filters._replace(all=False))):
         raise UsageError('recall needs a query, such as `git memo recall "why Postgres?"`')
     require_known_kinds(workspace, filters.kinds)
     search, warned = Search(workspace), False

@@ -10,6 +10,8 @@ from argparse import ArgumentParser, Namespace
 from tekmemo_git.cli import options
 from tekmemo_git.cli.input import text_or_stdin
 from tekmemo_git.cli.output import print_json
+from tekmemo_git.consolidate.close import close_record
+from tekmemo_git.rows import headline
 from tekmemo_git.terminal import notice, printable
 from tekmemo_git.workspace import Workspace
 
@@ -27,12 +29,16 @@ def run(args: Namespace) -> None:
     workspace = Workspace()
     fields = options.record_fields(args, workspace.repo)
     result = remember(workspace, {"content": text_or_stdin(args.text), "id": args.id, **fields})
+    key = result["id"]
     if args.json:
         print_json(result)
-        return
-    print(printable(f"{'Remembered' if result['created'] else 'Already known as'} {result['id']}"))
+    else:
+        print(printable(f"{'Remembered' if result['created'] else 'Already known as'} {key}"))
     if result["tier"] == "transient" and not args.tier:
         notice(
             f"it is transient ({result['tierReason']}), so recall leaves it out; "
-            f"`git memo edit {result['id']} --tier durable` changes that"
+            f"`git memo edit {key} --tier durable` changes that"
         )
+    elif result["created"] and (close := close_record(workspace, key)):
+        notice(f"close to {close['id']}: {headline(close)}")
+        notice(f"if this replaces it: git memo edit {key} --supersedes {close['id']}")
