@@ -82,3 +82,30 @@ class Clone:
     def records(self):
         """Every record by id, of any status."""
         return {row["id"]: row for row in self.workspace().index().rows("type = 'record'")}
+
+
+def rewrite_memory(clone, name, change, ref="refs/memo/main"):
+    """Edit a file on the memory ref by hand, as a person with a checkout of it would."""
+    folder = clone.path.parent / f"{clone.path.name}-by-hand"
+    clone.git("-c", "core.hooksPath=/dev/null", "worktree", "add", "-q", "--detach", folder, ref)
+    path = folder / name
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(change(path.read_text() if path.exists() else "").encode())
+    clone.git("update-ref", ref, Clone(folder).commit("Edit by hand"))
+    clone.git("worktree", "remove", "--force", folder)
+
+
+def install_plugin(site, name, source):
+    """Lay out a package with an entry point in the folder `site`, as an installer would."""
+    info = site / f"{name}-1.0.dist-info"
+    info.mkdir(parents=True)
+    (info / "METADATA").write_text(f"Metadata-Version: 2.1\nName: {name}\nVersion: 1.0\n")
+    (info / "entry_points.txt").write_text(f"[tekmemo_git]\n{name} = {name}\n")
+    (site / f"{name}.py").write_text(source)
+
+
+def sync_all(*clones):
+    from tekmemo_git.sync.exchange import sync
+
+    for clone in clones:
+        sync(clone.workspace())

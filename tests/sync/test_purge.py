@@ -1,0 +1,96 @@
+import subprocess
+
+import pytest
+
+from tekmemo_git.records.edit import edit, forget
+from tekmemo_git.records.write import capture
+from tests.support import sync_all
+
+LEAK = "The vault opens to the word swordfishes."
+
+
+def in_history(clone):
+    return "swordfish" in clone.git("log", "--all", "--reflog", "-p", "-m", "--text")
+
+
+def on_disk(clone):
+    command = ["git", "cat-file", "--batch-all-objects", "--batch"]
+    objects = subprocess.run(command, cwd=clone.path, capture_output=True, check=True).stdout
+    files = [path.read_bytes() for path in (clone.path / ".git").rglob("*") if path.is_file()]
+    return any(b"swordfish" in data for data in (objects, *files))
+
+
+@pytest.fixture
+def leaked(team):
+    ann, bob = team
+    for pending in (True, False):
+        with ann.workspace().change("test") as change:
+            capture(change, {"content": LEAK, "id": "leak"}, pending)
+    ann.remember("A decision made after the leak.", id="after")
+    sync_all(ann, bob)
+    assert "leak" in bob.records()
+    return ann, bob
+
+
+def test_a_purge_erases_the_text_and_keeps_the_rest_of_history(remote, leaked):
+    ann, _ = leaked
+    ann.remember("Forgotten, but still in history.", id="gone")
+    forget(ann.workspace(), "gone")
+
+    done = ann.memo("purge", "leak", stdin="y\n")
+
+    assert "rotate" in done.stderr
+    assert set(ann.records()) == set(remote.records()) == {"first", "after"}
+    assert not (on_disk(ann) or in_history(remote))
+    assert "still in history" in remote.git("log", "-p", "refs/memo/main")
+    ann.git("fsck", "--strict")
+    ann.git("gc", "-q")
+
+
+def test_an_old_clone_keeps_its_own_work_and_does_not_bring_the_text_back(remote, leaked):
+    ann, bob = leaked
+    mine = bob.remember("Bob has not published this yet.")
+    edit(bob.workspace(), "leak", {"title": "About swordfishes"})
+    edit(bob.workspace(), "first", {"tags": ["a"]})
+    edit(ann.workspace(), "after", {"content": "Reworded by Ann before the purge."})
+    forget(ann.workspace(), "leak")
+    ann.memo("purge", "leak", "--yes")
+
+    sync_all(bob, ann)
+
+    assert set(ann.records()) == set(bob.records()) == {"first", "after", mine}
+    assert ann.records()["first"]["tags"] == ["a"]
+    assert bob.json("status")["conflicts"] == []
+    assert not (in_history(remote) or on_disk(ann) or on_disk(bob))
+
+
+def test_old_history_pushed_back_by_force_is_not_taken_in(remote, leaked):
+    ann, bob = leaked
+    ann.memo("purge", "leak", "--yes")
+    mine = bob.remember("Bob has not published this yet.")
+    bob.git("push", "-q", "--force", "origin", "refs/memo/main")
+
+    assert "purge" in ann.memo("sync", code=1).stderr
+    assert set(ann.records()) == {"first", "after", mine}
+    ann.memo("purge", "leak", "--yes")
+    assert not (in_history(remote) or in_history(ann))
+
+
+def test_nothing_happens_without_a_yes_or_when_the_remote_refuses(remote, leaked):
+    ann, _ = leaked
+    tip = ann.tip()
+    assert "--yes" in ann.memo("purge", "leak", code=1).stderr
+    hook = remote.write("hooks/pre-receive", "#!/bin/sh\nexit 1\n")
+    hook.chmod(0o755)
+
+    ann.memo("purge", "leak", "--yes", code=1)
+
+    assert ann.tip() == remote.tip() == tip
+
+
+def test_a_record_that_never_left_the_clone(repo):
+    with repo.workspace().change("test") as change:
+        capture(change, {"content": LEAK, "id": "leak"}, pending=True)
+    repo.memo("purge", "leak", "--yes")
+    assert repo.records() == {}
+    assert not on_disk(repo)
