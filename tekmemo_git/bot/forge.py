@@ -30,11 +30,8 @@ class Comment(NamedTuple):
     is_ours: bool = False
 
 
-class Forge(Protocol):
-    """One pull request: the one that this CI job is about. Failures raise `MemoError`."""
-
-    comment_limit: int
-    """The most characters that a comment can hold."""
+class Source(Protocol):
+    """The reading half of a forge."""
 
     def pull_request(self) -> PullRequest: ...
 
@@ -49,6 +46,12 @@ class Forge(Protocol):
 
     def can_write(self, author: str) -> bool:
         """Whether a comment's author has write access to the repository."""
+
+
+class Forge(Source, Protocol):
+    """One pull request: the one that this CI job is about. Failures raise `MemoError`."""
+
+    comment_limit: int  # In characters.
 
     def publish(self, text: str, replacing: Comment | None) -> str:
         """Post or update the bot's comment, or show it some other way. Says where it is."""

@@ -1,0 +1,54 @@
+"""A range of commits in the place of a pull request, for a CI that has no forge plugin."""
+
+from __future__ import annotations
+
+from tekmemo_git.bot.forge import Comment, PullRequest
+from tekmemo_git.capture.commits import commits_by_id, reachable
+from tekmemo_git.errors import MemoError, UsageError
+from tekmemo_git.git import Repo
+from tekmemo_git.values import Commit
+
+
+class CommitRange:
+    """Has no description and no comments, and counts as merged."""
+
+    def __init__(self, repo: Repo, typed: str) -> None:
+        base, dots, head = typed.replace("...", "..").partition("..")
+        if not (base and dots):
+            raise UsageError("--range takes BASE..HEAD, such as origin/main..HEAD")
+        self._base, self._head = _resolve(repo, base), _resolve(repo, head or "HEAD")
+        _require_whole(repo, self._base, self._head)
+        found = commits_by_id(repo, reachable(repo, [self._head], [self._base]))
+        self._commits = {commit.id: commit for commit in found}
+
+    def pull_request(self) -> PullRequest:
+        last = self._commits.get(self._head, Commit("", "", "", "", ()))
+        name = f"{self._base[:10]}..{self._head[:10]}"
+        subject = last.message.partition("\n")[0]
+        return PullRequest(name, "", subject, "", last.author, "merged", merged_at=last.date)
+
+    def commits(self) -> list[Commit]:
+        return list(self._commits.values())
+
+    def paths(self, commit: str | None = None) -> list[str]:
+        commits = [self._commits[commit]] if commit else self.commits()
+        return sorted({path for each in commits for path in each.paths})
+
+    def comments(self) -> list[Comment]:
+        return []
+
+    def can_write(self, author: str) -> bool:
+        return False
+
+
+def _resolve(repo: Repo, revision: str) -> str:
+    if commit := repo.commit_id(revision):
+        return commit
+    raise MemoError(f"{revision!r} is not a commit in this clone; check it, or fetch more history")
+
+
+def _require_whole(repo: Repo, base: str, head: str) -> None:
+    """Where a shallow clone ends, git takes the last commit for one that added every file."""
+    is_shallow = repo.text("rev-parse", "--is-shallow-repository") == "true"
+    if is_shallow and reachable(repo, [head], [base], "--max-parents=0"):
+        raise MemoError("this shallow clone lacks part of the range; run `git fetch --unshallow`")

@@ -1,0 +1,93 @@
+"""Preview or record a pull request's decisions, in a CI job.
+
+`git memo init --github` writes a workflow that runs both. In any other CI, give --range.
+"""
+
+from __future__ import annotations
+
+import os
+from argparse import ArgumentParser, Namespace
+from typing import TYPE_CHECKING
+
+from tekmemo_git.cli import options
+from tekmemo_git.cli.output import print_json
+from tekmemo_git.errors import MemoError
+from tekmemo_git.rows import Row, headline
+from tekmemo_git.terminal import notice, printable
+from tekmemo_git.workspace import Workspace
+
+if TYPE_CHECKING:
+    from tekmemo_git.bot.forge import Forge
+
+_ACTIONS = {
+    "preview": "Keep one comment that shows what the merge will add to memory",
+    "record": "After the merge, write that to memory and push it",
+}
+
+
+def configure(parser: ArgumentParser) -> None:
+    actions = parser.add_subparsers(dest="action", required=True, metavar="ACTION")
+    for name, summary in _ACTIONS.items():
+        action = actions.add_parser(name, help=summary, description=f"{summary}.")
+        action.add_argument(
+            "--range", metavar="BASE..HEAD", help="read these commits, and no forge"
+        )
+        if name == "record":
+            action.add_argument("--dry-run", action="store_true", help="write and push nothing")
+        options.add_json(action)
+
+
+def run(args: Namespace) -> None:
+    workspace = Workspace()
+    outcome = _preview(workspace, args) if args.action == "preview" else _record(workspace, args)
+    for problem in outcome["dropped"]:
+        notice(f"dropped {problem}")
+    if args.json:
+        print_json(outcome)
+    elif args.action == "record":
+        _show_recorded(outcome, args.dry_run)
+    elif args.range is not None:
+        print(outcome["markdown"], end="")
+    elif outcome["published"]:
+        print(printable(f"The preview is in {outcome['published']}"))
+    elif outcome["markdown"]:
+        notice("there is nothing new to say on this pull request")
+
+
+def _preview(workspace: Workspace, args: Namespace) -> Row:
+    from tekmemo_git.bot.preview import preview, publish_preview
+    from tekmemo_git.bot.ranges import CommitRange
+
+    if args.range is None:
+        return publish_preview(workspace, _forge(workspace))
+    return preview(workspace, CommitRange(workspace.repo, args.range))
+
+
+def _record(workspace: Workspace, args: Namespace) -> Row:
+    from tekmemo_git.bot.ranges import CommitRange
+    from tekmemo_git.bot.record import record
+
+    source = _forge(workspace) if args.range is None else CommitRange(workspace.repo, args.range)
+    return record(workspace, source, args.dry_run)
+
+
+def _forge(workspace: Workspace) -> Forge:
+    forge: Forge | None = workspace.plugins.first(
+        "memo_forge", environ=os.environ, settings=workspace.repo.memo_settings
+    )
+    if forge is None:
+        raise MemoError("no forge plugin knows this CI job; pass --range BASE..HEAD")
+    return forge
+
+
+def _show_recorded(outcome: Row, dry_run: bool) -> None:
+    for row in outcome["results"]:
+        print(printable(f"{row['verdict']:<8}  {row['id']}  {row['kind']:<10}  {headline(row)}"))
+    if outcome["state"] != "merged":
+        notice(f"{outcome['pr']} is not merged, so nothing is recorded")
+    elif not outcome["results"]:
+        notice(f"found nothing to remember in {outcome['pr']}")
+    elif dry_run:
+        notice("a dry run: nothing is written or pushed")
+    elif outcome["pushed"]:
+        notice("pushed memory to the remote")

@@ -1,0 +1,92 @@
+import json
+import os
+import shutil
+from importlib.metadata import PathDistribution
+
+import pytest
+import yaml
+
+from tekmemo_git.bot import workflow
+from tekmemo_git.errors import MemoError
+from tekmemo_git.git import Repo
+
+PINNED = {"vcs_info": {"vcs": "git", "commit_id": "abc123"}}
+
+
+@pytest.fixture
+def installed_from(tmp_path, monkeypatch):
+    def install(origin):
+        if origin:
+            (tmp_path / "direct_url.json").write_text(json.dumps(origin))
+        monkeypatch.setattr(workflow, "distribution", lambda _: PathDistribution(tmp_path))
+
+    return install
+
+
+def written(repo):
+    return yaml.safe_load(workflow.write_workflow(Repo(repo.path)).read_text())
+
+
+@pytest.mark.parametrize("origin", [None, {"url": "https://git.example/it's/${{x}}", **PINNED}])
+def test_it_passes_actionlint(repo, installed_from, origin):
+    folders = os.pathsep.join([os.environ["PATH"], os.environ.get("MEMO_TEST_NEW_GIT", "")])
+    actionlint = shutil.which("actionlint", path=folders) or pytest.skip("needs actionlint")
+    installed_from(origin)
+    assert repo.run(actionlint, workflow.write_workflow(Repo(repo.path))).stdout == ""
+
+
+def test_each_job_gets_only_what_it_needs_and_none_of_the_pull_request(repo):
+    whole = written(repo)
+    preview, record = whole["jobs"].values()
+    assert whole["permissions"] == {}
+    assert preview["permissions"] == {"contents": "read", "pull-requests": "write"}
+    assert record["permissions"] == {"contents": "write", "pull-requests": "read"}
+    assert "concurrency" not in {*whole, *record}
+    for steps in (preview["steps"], record["steps"]):
+        assert not [step for step in steps if "${{" in step.get("run", "")]
+        (checkout,) = [step["with"] for step in steps if "checkout" in step.get("uses", "")]
+        assert checkout == {"ref": "${{ github.event.repository.default_branch }}"}
+
+
+@pytest.mark.parametrize(
+    ("origin", "source"),
+    [
+        (None, None),
+        ({"url": "file:///home/me/tekmemo-git", **PINNED}, None),
+        (
+            {"url": "https://me:pw@git.example/memo", **PINNED},
+            "git+https://git.example/memo@abc123",
+        ),
+        ({"url": "ssh://git@git.example/memo", **PINNED}, "git+ssh://git@git.example/memo@abc123"),
+        (
+            {"url": "https://files.example/m.whl", "archive_info": {"hashes": {"sha256": "ab"}}},
+            "https://files.example/m.whl#sha256=ab",
+        ),
+    ],
+)
+def test_it_installs_from_where_this_copy_came(repo, installed_from, capsys, origin, source):
+    installed_from(origin)
+    fallback = f"|| '{source}' " if source else ""
+    assert written(repo)["env"]["TEKMEMO_SOURCE"] == "${{ vars.TEKMEMO_SOURCE " + fallback + "}}"
+    assert ("set the repository variable" in capsys.readouterr().err) == (source is None)
+
+
+def test_the_job_fails_clearly_without_a_source(repo):
+    (script,) = [s["run"] for s in written(repo)["jobs"]["record"]["steps"] if "name" in s]
+    done = repo.run("/bin/sh", "-c", script, env={"PATH": str(repo.path)}, code=1)
+    assert "::error::Set the repository variable TEKMEMO_SOURCE" in done.stdout
+
+
+def test_a_changed_file_is_kept(repo, capsys):
+    path = workflow.write_workflow(Repo(repo.path))
+    ours = path.read_text()
+    for text, is_changed in ((ours.replace("\n", "\r\n"), False), (ours + "# Mine\n", True)):
+        path.write_bytes(text.encode())
+        workflow.write_workflow(Repo(repo.path))
+        assert path.read_bytes() == text.encode()
+        assert ("kept" in capsys.readouterr().err) == is_changed
+
+
+def test_a_bare_repository_is_refused(remote):
+    with pytest.raises(MemoError, match="bare"):
+        workflow.write_workflow(Repo(remote.path))
