@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from tekmemo_git import builtin
 from tekmemo_git.git import Repo
 from tekmemo_git.plugins import Plugins
 
@@ -28,5 +29,7 @@ def choose_embedder(repo: Repo, plugins: Plugins, download: bool = False) -> Emb
 
 
 def load_embedder(name: str, plugins: Plugins, download: bool) -> Embedder | None:
+    if name in DEFAULT_MODELS:  # Loading the plugins would slow every cold recall.
+        return builtin.memo_embedder(name, download)
     embedder: Embedder | None = plugins.first("memo_embedder", name=name, download=download)
     return embedder

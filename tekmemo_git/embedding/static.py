@@ -6,9 +6,9 @@ Importing model2vec takes longer than a whole recall may, so its files are read 
 from __future__ import annotations
 
 import json
+import string
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -16,10 +16,12 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
+from tekmemo_git.embedding.filler import FILLER
 from tekmemo_git.embedding.protocol import Floats
 
 TENSOR_FILE, TOKENIZER_FILE = "model.safetensors", "tokenizer.json"
-MAX_TOKENS = 512
+_MAX_CHARACTERS = 4000
+_PUNCTUATION = f"{string.punctuation}‘’“”–—…"
 # Where model2vec, sentence-transformers' static models and transformers keep the table.
 _TABLE_NAMES = ("embeddings", "embedding.weight", "embeddings.word_embeddings.weight")
 _DTYPES = {"F64": "<f8", "F32": "<f4", "F16": "<f2", "I64": "<i8", "I32": "<i4", "I8": "i1"}
@@ -37,33 +39,43 @@ class StaticEmbedder:
         self.tensors = _map_tensors(folder / TENSOR_FILE)
         self._tokenizer_json = (folder / TOKENIZER_FILE).read_text("utf-8")
         self._tokenizer = _parse_tokenizer(self._tokenizer_json)
-        rows = self.tensors.get("mapping", self.tensors["embeddings"])
-        if len(rows) < self._tokenizer.get_vocab_size():
+        self.vocabulary_size = len(self.tensors.get("mapping", self.tensors["embeddings"]))
+        if self.vocabulary_size < self._tokenizer.get_vocab_size(with_added_tokens=False):
             raise ValueError("its table lacks rows for some of its tokens")
 
     def embed(self, texts: Sequence[str]) -> Floats:
-        sums = [self.token_vectors(tokens).sum(axis=0) for tokens in self.tokenize(texts)]
-        return unit(np.reshape(sums, (len(texts), self.tensors["embeddings"].shape[1])))
+        return self.pool(self.tokenize(texts))
 
     def tokenize(self, texts: Sequence[str]) -> list[Tokens]:
-        """The first tokens of each text, without the unknown ones."""
-        texts = [text[: MAX_TOKENS * 8].encode(errors="ignore").decode() for text in texts]
-        if len(texts) >= _BULK:
-            flat, offsets = self._bulk_tokenizer.tokenize(texts)
-            return [flat[start:end][:MAX_TOKENS] for start, end in pairwise(offsets)]
-        encodings = (self._tokenizer.encode(text, add_special_tokens=False) for text in texts)
-        found = (np.array(encoding.ids, np.int32) for encoding in encodings)
-        return [tokens[tokens != self._unknown][:MAX_TOKENS] for tokens in found]
+        """The first tokens of each text, without filler, punctuation and unknown ones."""
+        texts = [text[:_MAX_CHARACTERS].encode(errors="ignore").decode() for text in texts]
+        found = map(self._encode, texts) if len(texts) < _BULK else self._encode_many(texts)
+        return [tokens[self._is_telling[tokens]] for tokens in found]
+
+    def pool(self, tokenized: Sequence[Tokens]) -> Floats:
+        sums = [self.token_vectors(tokens).sum(axis=0) for tokens in tokenized]
+        return unit(np.reshape(sums, (len(sums), self.tensors["embeddings"].shape[1])))
 
     def token_vectors(self, tokens: Tokens) -> Floats:
         mapping, weights = self.tensors.get("mapping"), self.tensors.get("weights")
         rows = self.tensors["embeddings"][tokens if mapping is None else mapping[tokens]]
         return np.asarray(rows if weights is None else rows * weights[tokens, None], np.float32)
 
+    def _encode(self, text: str) -> Tokens:
+        return np.array(self._tokenizer.encode(text, add_special_tokens=False).ids, np.int32)
+
+    def _encode_many(self, texts: Sequence[str]) -> list[Tokens]:
+        flat, offsets = self._bulk_tokenizer.tokenize(texts)
+        return np.split(flat, offsets[1:-1])
+
     @cached_property
-    def _unknown(self) -> int | None:
-        token = getattr(self._tokenizer.model, "unk_token", None)
-        return self._tokenizer.token_to_id(token) if token else None
+    def _is_telling(self) -> NDArray[np.bool_]:
+        telling = np.ones(self.vocabulary_size, bool)
+        # No vocabulary has this hieroglyph, so it gives the unknown token.
+        for tokens in map(self._encode, (*FILLER, *_PUNCTUATION, "\U00013000")):
+            if len(tokens) == 1:
+                telling[tokens] = False
+        return telling
 
     @cached_property
     def _bulk_tokenizer(self) -> Any:

@@ -1,23 +1,134 @@
-"""A vector for each doc number, in a file that only grows."""
+"""A vector for each doc number, in a file that only grows.
+
+A doc number is never reused, so the file's length says how far it has got. Whole rows are never
+cut off, because other processes have them mapped: a file that is wrong is replaced.
+"""
 
 from __future__ import annotations
 
 import json
+import sqlite3
+import zlib
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tekmemo_git.embedding.protocol import Embedder, Floats
+from tekmemo_git.embedding.static import StaticEmbedder, Tokens
 from tekmemo_git.index.index import Index
-from tekmemo_git.index.terms import document_text
+from tekmemo_git.index.terms import document_text, index_terms
+from tekmemo_git.locks import held
+from tekmemo_git.terminal import progress
+
+NO_TOKEN = -1
+_KEPT_TOKENS = 128
+# Row 0, which no doc has, holds this text's vector, to notice another model under the same name.
+_PROBE = "Queue the jobs in Postgres, because we already run it."
+_BULK_BATCH, _BATCH = 1000, 32
+
+Rows = NDArray[Any]
+
+
+class DamagedVectorsError(sqlite3.DatabaseError):
+    """Makes the index be built anew, as damage to any other part of it does."""
 
 
 class Vectors:
     def __init__(self, index: Index, embedder: Embedder) -> None:
         self._index = index
         self._embedder = embedder
+        self._rows = self._probe = self._encode([_PROBE])
+        name = f"vectors-{index.uid}-{zlib.crc32(ascii(embedder.name).encode()):08x}"
+        self._path = index.folder and index.folder / name
 
     def matrix(self) -> Floats:
-        rows = dict(self._index.db.execute("SELECT doc, row FROM docs"))
-        docs = range(max(rows, default=0) + 1)
-        texts = [document_text(json.loads(rows[doc])) if doc in rows else "" for doc in docs]
-        return np.asarray(self._embedder.embed(texts))
+        """Row `n` is the vector of doc `n`. Docs that are gone may keep theirs."""
+        if self._path and self._lacks(self._rows):
+            try:
+                self._rows = self._from_file(self._path)
+            except OSError:  # A read-only folder or a full disk.
+                self._path = None
+        if not self._path and self._lacks(self._rows):
+            self._rows = np.concatenate([self._rows, *self._missing(len(self._rows))])
+        return self._rows["vector"]
+
+    def similarities(self, vector: Floats) -> Floats:
+        """The cosine of every doc with a unit vector."""
+        with np.errstate(all="ignore"):
+            cosines = self.matrix() @ vector
+        if not np.abs(cosines).max() < 1.01:
+            raise DamagedVectorsError(f"{self._embedder.name} gave vectors longer than 1")
+        return cosines
+
+    def tokens(self, docs: Sequence[int]) -> Tokens:
+        """The first distinct tokens of each doc, under a static model, filled with `NO_TOKEN`."""
+        return np.asarray(self._rows["tokens"][docs])
+
+    def _last_doc(self) -> int:
+        return int(self._index.db.execute("SELECT max(doc) FROM docs").fetchone()[0] or 0)
+
+    def _lacks(self, rows: Rows) -> bool:
+        return len(rows) <= self._last_doc()
+
+    def _from_file(self, path: Path) -> Rows:
+        if not self._lacks(rows := self._map(path)):
+            return rows
+        patience = self._index.db.execute("PRAGMA busy_timeout").fetchone()[0] / 1000
+        with held(path.with_name("vectors.lock"), patience):
+            self._extend(path)
+            return self._map(path)
+
+    def _map(self, path: Path) -> Rows:
+        """The file's whole rows, or none if it is missing or another model wrote it."""
+        count = path.stat().st_size // self._probe.itemsize if path.exists() else 0
+        if count:
+            rows = np.asarray(np.memmap(path, self._probe.dtype, "r", shape=count))
+            if np.allclose(rows["vector"][0], self._probe["vector"][0], atol=1e-3):
+                return rows
+        return self._probe[:0]
+
+    def _extend(self, path: Path) -> None:
+        count = len(self._map(path))
+        if not count:
+            path.unlink(missing_ok=True)
+            count = path.write_bytes(self._probe.tobytes()) // self._probe.itemsize
+        with path.open("ab") as file:
+            file.truncate(count * self._probe.itemsize)  # A killed writer leaves part of a row.
+            file.writelines(rows.tobytes() for rows in self._missing(count))
+
+    def _missing(self, first: int) -> Iterator[Rows]:
+        end = self._last_doc() + 1
+        size = _BULK_BATCH if isinstance(self._embedder, StaticEmbedder) else _BATCH
+        starts = range(first, end, size)
+        for start in progress(starts, "Embedding") if len(starts) > 1 else starts:
+            yield self._batch(start, min(start + size, end))
+
+    def _batch(self, start: int, end: int) -> Rows:
+        sql = "SELECT doc, row FROM docs WHERE doc >= ? AND doc < ? AND searchable"
+        found = self._index.db.execute(sql, (start, end))
+        texts = {doc - start: document_text(json.loads(row)) for doc, row in found}
+        rows = np.zeros(end - start, self._probe.dtype)
+        if texts:
+            rows[list(texts)] = self._encode(list(texts.values()))
+        return rows
+
+    def _encode(self, texts: list[str]) -> Rows:
+        if not isinstance(self._embedder, StaticEmbedder):
+            return _rows(np.asarray(self._embedder.embed(texts)), [])
+        tokenized = self._embedder.tokenize([index_terms(text) for text in texts])
+        return _rows(self._embedder.pool(tokenized), tokenized)
+
+
+def _rows(vectors: Floats, tokenized: Sequence[Tokens]) -> Rows:
+    width = _KEPT_TOKENS if tokenized else 0
+    rows = np.empty(
+        len(vectors), [("vector", "<f4", vectors.shape[1:]), ("tokens", "<i4", (width,))]
+    )
+    rows["vector"], rows["tokens"] = vectors, NO_TOKEN
+    for slots, tokens in zip(rows["tokens"], tokenized, strict=False):
+        distinct = list(dict.fromkeys(tokens.tolist()))[:width]
+        slots[: len(distinct)] = distinct
+    return rows
