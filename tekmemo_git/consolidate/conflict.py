@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterator
-from difflib import SequenceMatcher
-from itertools import product
+from functools import cache
+from itertools import product, takewhile
+from operator import eq
 
 from tekmemo_git.consolidate.wording import Claim, claims
 from tekmemo_git.terminal import one_line
@@ -14,6 +15,7 @@ from tekmemo_git.terminal import one_line
 Words = list[str]
 
 
+@cache
 def _stem(word: str) -> str:
     """Rough on purpose: nothing is merged on the strength of it."""
     return re.sub(r"(?<=[a-z]{2})(?:ing|ed|es|e|s)$", "", word.strip('`"').casefold())
@@ -44,29 +46,36 @@ _CHOOSING = _stems("use prefer choose chose adopt pick")
 _INTRODUCING = _stems("in on with to via through as is")
 _FIRST_CLAIMS = 3
 _SHORT_NAME = 3
+_LEAST_FRAME = 2
 _SAME_SUBJECT = 0.75
 
 
 def conflict(first: str, second: str) -> str | None:
     """A few words on how the texts disagree, or None."""
-    pairs = product(claims(first)[:_FIRST_CLAIMS], claims(second)[:_FIRST_CLAIMS])
-    shared = set(claims(first)) & set(claims(second))
-    found = (why for pair in pairs if shared.isdisjoint(pair) for why in _clashes(*pair))
-    return next(found, None)
+    pairs = product(_leading_claims(first, second), _leading_claims(second, first))
+    return next((why for pair in pairs for why in _clashes(*pair)), None)
+
+
+def _leading_claims(text: str, other: str) -> list[Claim]:
+    """The claims that open `text`, less those that both texts make."""
+    return [claim for claim in claims(text)[:_FIRST_CLAIMS] if claim not in claims(other)]
 
 
 def _clashes(first: Claim, second: Claim) -> Iterator[str]:
-    ours, theirs = ([_stem(word) for word in claim.words[:60]] for claim in (first, second))
+    ours, theirs = ([_stem(word) for word in claim.words] for claim in (first, second))
     if _is_against(ours) != _is_against(theirs) and _same_subject(ours, theirs):
         yield "one is for, the other against"
     if _trade_places(ours, theirs):
         yield "the same things, the other way round"
-    changes = SequenceMatcher(None, ours, theirs, autojunk=False).get_opcodes()
-    match [change for change in changes if change[0] != "equal"]:
-        case [("replace", start, end, other_start, other_end)] if end - start < len(ours) - 1:
-            old, new = first.words[start:end], second.words[other_start:other_end]
-            if _are_rivals(ours[start - 1] if start else "", old, new):
-                yield f"{one_line(' '.join(old), 40)} against {one_line(' '.join(new), 40)}"
+    start = _shared_start(ours, theirs)
+    end = _shared_start(ours[start:][::-1], theirs[start:][::-1])
+    old, new = first.words[start : len(ours) - end], second.words[start : len(theirs) - end]
+    if start + end >= _LEAST_FRAME and _are_rivals(ours[start - 1] if start else "", old, new):
+        yield f"{one_line(' '.join(old), 40)} against {one_line(' '.join(new), 40)}"
+
+
+def _shared_start(first: Words, second: Words) -> int:
+    return sum(takewhile(bool, map(eq, first, second)))
 
 
 def _is_against(words: Words) -> bool:
@@ -92,7 +101,7 @@ def _trade_places(first: Words, second: Words) -> bool:
 
 def _are_rivals(before: str, old: tuple[str, ...], new: tuple[str, ...]) -> bool:
     """Whether two stretches that fill the same place in a sentence exclude each other."""
-    if max(len(old), len(new)) > _SHORT_NAME:
+    if not all(0 < len(words) <= _SHORT_NAME for words in (old, new)):
         return False
     if {_stem(word) for word in old + new} in _OPPOSITES or before in _CHOOSING:
         return True

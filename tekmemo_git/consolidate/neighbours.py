@@ -55,7 +55,9 @@ def _beginnings(terms: str) -> list[str]:
 
 def _nearest(scores: Matrix, start: int) -> Iterator[tuple[tuple[int, int], float]]:
     np.fill_diagonal(scores[:, start:], 0)
+    rank = -min(_NEAREST, scores.shape[1])
     for position, row in enumerate(scores, start):
-        close = np.flatnonzero(row >= _LEAST_SIMILARITY)
+        close = np.flatnonzero(row >= max(_LEAST_SIMILARITY, np.partition(row, rank)[rank]))
+        # Equals all pick the same few, which joins any number of copies into one cluster.
         for other in close[np.argsort(-row[close], kind="stable")[:_NEAREST]].tolist():
             yield (min(position, other), max(position, other)), round(float(row[other]), 3)

@@ -9,17 +9,18 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from tekmemo_git.consolidate.wording import Claim, claims, same_word
+from tekmemo_git.consolidate.wording import Claim, claims
+from tekmemo_git.consolidate.words import same_word
 from tekmemo_git.rows import MAX_LIST, Row, statement, union
 
 # Where spelling is the subject, `user` and `users` are two decisions.
 _ABOUT_SPELLING = re.compile(
     r"\b(?:nam(?:e|ing)|call|spell|singular|plural|prefix|suffix|table|column|field|label|branch"
-    r"|folder|director|package|module|librar|variable|keyword|capital|upper|lower|cas(?:e|ing))",
+    r"|folder|dir\b|director|package|module|librar|variable|keyword|capital|upper|lower|cas(?:e|ing))",
     re.IGNORECASE,
 )
 # After one of these, a reason may go on to limit the claim.
-_LIMITS = frozenset(("but", "except", "unless", "until", "only", "if", "when", "however", "though"))
+_LIMITS = frozenset(("but", "except", "unless", "until", "only", "if", "however", "though"))
 
 
 def stands_in_for(kept: Row, other: Row) -> bool:

@@ -19,7 +19,7 @@ DUPLICATE, CONTRADICTION, SIMILAR = "duplicate", "contradiction", "similar"
 
 Pair = tuple[Row, Row, float]
 
-_SIMILAR_FROM = 0.7
+_SIMILAR_FROM = 0.65
 _COMPARED = (
     "SELECT doc, row FROM docs WHERE type = 'record' AND status IN ('active', 'proposed')"
     " AND NOT pending ORDER BY created, key"

@@ -23,19 +23,32 @@ _REWRITES = [
         (r"\b(?:(?:do|does|must|shall) not|(?:must )?never)(?: ever)?\b(?![-./]\w)", NOT),
         (r"\brather than\b", "instead of"),
         (r"\bprior to\b", "before"),
+        (r"\bin order to\b", "to"),
         (r"(?:,? since|, as)(?= (?:we|it|they)\b)", " because"),
         (r"^(?:please|remember to|make sure to|we(?: have)? (?:decided|agreed) to) ", ""),
-        (r"^all ", ""),
+        (r"^(?:decision|constraint|rule|note): |^all |^(?:going forward|from now on),? ", ""),
+        (r",? (?:going forward|from now on)(?=[.!]?$)", ""),
+        (r"\bthe (?:whole|entire)\b", "the"),
         (r"^((?:for|in|on|when|before|after|because) [^,]+), ([^,]+?)[.!]?$", r"\2 \1"),
     )
 ]
 _FILLERS = frozenset(("a", "an", "the", "we", "you", "our", "always", "must", "shall"))
 _SPELLINGS = {"postgresql": "Postgres", "golang": "Go", "k8s": "Kubernetes", "are": "is"}
-_PLAIN = re.compile(r"(?=.*[aeiouy])[a-z]{3,}")
-_CASELESS = re.compile(r"[^\W\d_]{2,}(?:['-][^\W\d_]+)*")
-_CASE_MATTERS = re.compile(r"[a-z]+[A-Z]|(?i:[kmgt]i?b(?:ps)?$)")
-# With an "s" these name another protocol, or another length of time.
-_UNINFLECTED = re.compile("ldap|imap|amqp|redis|sip|coap|second|minute|hour|day|week|month|year")
+# Verbs whose passive states a habit. "Is fixed" or "is removed" reports a deed, so it is no order.
+_ACTIVE = {
+    **{
+        f"{verb}d": verb for verb in ("use", "store", "queue", "cache", "serve", "encode", "manage")
+    },
+    "kept": "keep",
+    "written": "write",
+    "sent": "send",
+    "run": "run",
+    "built": "build",
+}
+_PASSIVE = re.compile(
+    rf"^(?!(?:no|not|only)\b)((?:[\w-]+ ){{1,5}}?)(?:(not )?be|(?:is|are)( not| always)?) "
+    rf"({'|'.join(_ACTIVE)})(?= (?:in|on|with|for|as|to|through|via) )"
+)
 
 
 class Claim(NamedTuple):
@@ -55,37 +68,11 @@ def claimed_words(text: str) -> list[str]:
     return [word for claim in claims(text) for word in claim.words]
 
 
-def same_word(first: str, second: str) -> bool:
-    """Code, numbers and paths must match exactly. Prose may differ in case and ending."""
-    if first.strip("`") == second.strip("`"):
-        return True
-    if not (_is_prose(first) and _is_prose(second)):
-        return False
-    return first.casefold() == second.casefold() or not _bases(first).isdisjoint(_bases(second))
-
-
-def _is_prose(word: str) -> bool:
-    return bool(_CASELESS.fullmatch(word)) and not _CASE_MATTERS.match(word)
-
-
-def _bases(word: str) -> set[str]:
-    """What `word` may be a plural or an -ing form of. The past tense stays, for it is history."""
-    if not _PLAIN.fullmatch(word):
-        return set()
-    found = {word, re.sub("ies$", "y", word), re.sub(r"(?<=[sxh])es$", "", word)}
-    found.add(re.sub("(?<!s)s$", "", word))
-    if word.endswith("ing"):
-        found |= _before_ending(word[:-3])
-    return {base for base in found if _PLAIN.fullmatch(base) and not _UNINFLECTED.fullmatch(base)}
-
-
-def _before_ending(stem: str) -> set[str]:
-    return {stem, f"{stem}e", re.sub(r"(.)\1$", r"\1", stem)}
-
-
 def _words(sentence: str) -> list[str]:
+    sentence = _lower_opening(sentence)
     for pattern, replacement in _REWRITES:
-        sentence = pattern.sub(replacement, _lower_opening(sentence))
+        sentence = pattern.sub(replacement, sentence)
+    sentence = _PASSIVE.sub(_in_active_voice, _lower_opening(sentence))
     tokens = (_EDGE_PUNCTUATION.sub("", token) for token in _TOKEN.findall(sentence))
     words = [_SPELLINGS.get(token.lower(), token) for token in tokens if token]
     # "Not always" is far from "not".
@@ -94,6 +81,11 @@ def _words(sentence: str) -> list[str]:
         for before, word in zip(["", *words], words, strict=False)
         if not _is_filler(word) or (before == NOT and word == "always")
     ]
+
+
+def _in_active_voice(found: re.Match[str]) -> str:
+    subject, before, after, participle = found.groups("")
+    return f"{before}{after} {_ACTIVE[participle]} {subject}"
 
 
 def _is_filler(word: str) -> bool:

@@ -55,7 +55,7 @@ def _replaced(workspace: Workspace, index: Index, record: Row) -> list[Row]:
 def _entry(record: Row) -> Row:
     return {
         **record,
-        "gist": gist(record, 500),
+        "gist": gist(record, 280 if "title" in record else 600),
         "facts": _facts(record),
         "sources": [
             # A bracket would end the link early.

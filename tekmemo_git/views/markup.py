@@ -18,14 +18,17 @@ _LABEL = re.compile(r"\W*\w+(?: \w+)?\W*:.{0,40}")
 
 
 def gist(record: Row, width: int) -> str:
-    """The record's prose on one line, without headings, tables or code blocks."""
+    """The record's opening prose on one line, without headings, tables or code blocks."""
     if "\n" not in record["content"].strip():
         return one_line(record["content"], width)
     tokens = _MARKDOWN.parse(record["content"][:_GIST_FROM])
     paragraphs = [_plain(text) for tag, text in pairwise(tokens) if tag.type == "paragraph_open"]
     # A document opens with lines such as "Status: accepted", which say little.
     prose = [each for each in paragraphs if not _LABEL.fullmatch(each)]
-    return one_line(" ".join(prose or paragraphs) or record["content"], width)
+    opening = ""
+    for paragraph in prose or paragraphs:
+        opening += f" {paragraph}" if len(opening) < width // 3 or opening.endswith(":") else ""
+    return one_line(opening or record["content"], width)
 
 
 def safe_html(content: str) -> str:

@@ -23,6 +23,10 @@ Queue jobs in Redis, because we already run it. | We queue jobs in Redis since w
 Queue jobs in Redis, because we already run it. | Because we already run it, queue jobs in Redis.
 Queue jobs in Postgres, because we already run it. | Queue jobs in Postgres.
 Use pytest rather than unittest. | We decided to use pytest instead of unittest.
+Sessions are stored in Redis for a day. | Store sessions in Redis for a day.
+Secrets must not be kept in the repo. | Never keep secrets in the repository.
+Decision: use Tailwind across the whole app. | From now on, use Tailwind across the app.
+Every release needs a changelog entry. | Each release requires a changelog entry.
 The API uses cursor pagination. | Our API must use cursor pagination.
 Database migrations must be reversible. | A database migration must be reversible.
 数据库迁移必须可以回滚。 | 数据库迁移必须可以回滚
@@ -94,6 +98,12 @@ Deploy to staging on Fridays. | Deploy to production on Fridays.
 Join fields with "," always. | Join fields with ";" always.
 Separate fields with , always. | Separate fields with ; always.
 Run the tests in . first. | Run the tests in .. first.
+The leak is fixed in v2. | Fix the leak in v2.
+Redis is used by workers. | Use Redis by workers.
+Sessions are never stored in cookies. | Store sessions in cookies.
+Sessions are not always stored in Redis. | Never store sessions in Redis.
+Release from the main branch. | Release from the primary branch.
+Keep guides in the docs folder. | Keep guides in the documentation folder.
 The fix is safe. | The fix is unsafe.
 Nous utilisons Redis pour le cache. | Nous n'utilisons pas Redis pour le cache.
 数据库迁移必须可以回滚。 | 数据库迁移不必可以回滚。
