@@ -1,10 +1,9 @@
-"""From a question to hits: filter, rank, and follow superseded records to their successors."""
+"""From a question to hits: filter, then rank until there are enough."""
 
 from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from tekmemo_git.errors import UsageError
@@ -12,8 +11,9 @@ from tekmemo_git.index.index import Index
 from tekmemo_git.index.terms import document_text
 from tekmemo_git.provenance.stale import mark_stale
 from tekmemo_git.recall.filters import Filters, matching_docs
+from tekmemo_git.recall.hits import Hits, Ranking
+from tekmemo_git.recall.neighbours import with_edges
 from tekmemo_git.recall.ranking import Ranker
-from tekmemo_git.records.read import in_force
 from tekmemo_git.rows import Row
 from tekmemo_git.workspace import Workspace, self_healing
 
@@ -21,8 +21,6 @@ if TYPE_CHECKING:
     from tekmemo_git.embedding.protocol import Embedder
 
 MODES = ("hybrid", "lexical", "semantic")
-
-Ranking = list[tuple[int, float]]
 
 
 class Search:
@@ -73,47 +71,16 @@ def _hits(
     allowed = matching_docs(index, filters)
     if allowed == [] or (mode == "filter" and allowed is None):
         return []
+    rankable = with_edges(index, allowed) if allowed and mode != "filter" else allowed
+    finder = Hits(index, filters.all, allowed)
     depth = limit + 10
     while True:
-        ranking = search.rank(index, query, mode, depth, allowed)
-        hits = _distinct(_follow(index, ranking, filters.all, allowed))
+        ranking = search.rank(index, query, mode, depth, rankable)
+        hits = finder.of(ranking, with_neighbours=mode in MODES)
         # Retired records take places in a ranking and may yield no hit.
         if len(hits) >= limit or len(ranking) < depth:
             return mark_stale(workspace, hits[:limit])
         depth *= 4
-
-
-def _follow(
-    index: Index, ranking: Ranking, every_status: bool, allowed: list[int] | None
-) -> Iterator[Row]:
-    docs = index.by_doc(doc for doc, _ in ranking)
-    for doc, score in ranking:
-        type, row = docs.get(doc, ("", {}))
-        if type == "node":
-            yield {"id": row["key"], "score": round(score, 4), **row}
-        elif type == "record":
-            hit = {"id": row["id"], "score": round(score, 4), **row}
-            yield from [hit] if every_status else _current(index, hit, allowed)
-
-
-def _current(index: Index, hit: Row, allowed: list[int] | None) -> Iterator[Row]:
-    for record in in_force(index, hit):
-        if record is hit:
-            yield hit
-        elif _is_recallable(index, record["id"], allowed):
-            yield {"id": record["id"], "score": hit["score"], **record, "via": hit["id"]}
-
-
-def _is_recallable(index: Index, key: str, allowed: list[int] | None) -> bool:
-    sql = "SELECT doc FROM docs WHERE key = ? AND searchable"
-    return any(allowed is None or doc in allowed for (doc,) in index.db.execute(sql, (key,)))
-
-
-def _distinct(hits: Iterable[Row]) -> list[Row]:
-    first: dict[str, Row] = {}
-    for hit in hits:
-        first.setdefault(hit["id"], hit)
-    return list(first.values())
 
 
 def _newest_matching(index: Index, pattern: str, depth: int, allowed: list[int] | None) -> Ranking:

@@ -10,6 +10,7 @@ from tekmemo_git.change import Change
 from tekmemo_git.errors import MemoError
 from tekmemo_git.rows import Row
 from tekmemo_git.terminal import counted, notice, progress
+from tekmemo_git.transfer.graph import GraphImport
 from tekmemo_git.transfer.ledger import import_core, import_event, import_tombstone
 from tekmemo_git.transfer.records import RecordImport
 from tekmemo_git.values import ImportItem
@@ -39,19 +40,24 @@ def import_items(workspace: Workspace, items: Iterable[ImportItem], skip_invalid
     read = list(items)
     with workspace.change("import") as change:
         records = RecordImport(change, read)
-        outcomes, problems = _write_all(read, _writers(change, records))
+        graph = GraphImport(change, read)
+        outcomes, problems = _write_all(read, _writers(change, records, graph))
         if problems and not skip_invalid:
             _refuse(problems)
         records.settle_supersession()
-    notices = [item.value for item in read if item.type == "notice"] + records.notices()
+    notices = [item.value for item in read if item.type == "notice"]
+    notices += records.notices() + graph.notices()
     return {**{name: outcomes[name] for name in _OUTCOMES}, "invalid": problems, "notices": notices}
 
 
-def _writers(change: Change, records: RecordImport) -> dict[str, Writer]:
+def _writers(change: Change, records: RecordImport, graph: GraphImport) -> dict[str, Writer]:
     """In the order in which they run: what a row refers to comes before it."""
     return {
         "invalid": _reject,
         "record": records.write,
+        "node_type": graph.node_type,
+        "node": graph.node,
+        "edge": graph.edge,
         "tombstone": lambda item: import_tombstone(change, item.value),
         "event": lambda item: import_event(change, item.value),
         "core": lambda item: import_core(change, item.value),

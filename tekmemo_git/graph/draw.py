@@ -1,0 +1,104 @@
+"""A picture of the graph as Mermaid or DOT. Keys and labels are only ever quoted text."""
+
+from __future__ import annotations
+
+import re
+import textwrap
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tekmemo_git.rows import LIVE_STATUSES, Row
+from tekmemo_git.terminal import one_line, printable
+
+_WIDTH = 32
+_MERMAID_SHAPES = {"node": "[{}]", "record": "({})", "entity": "([{}])", "hyperedge": "{{{{{}}}}}"}
+_DOT_SHAPES = {
+    "node": 'shape=box, style=filled, fillcolor="#dbeafe"',
+    "record": 'shape=box, style="rounded,filled", fillcolor="#fef3c7"',
+    "entity": 'shape=ellipse, color="#6b7280"',
+    "hyperedge": "shape=hexagon",
+}
+
+
+class _Box(NamedTuple):
+    name: str
+    shape: str
+    lines: list[str]
+
+
+class _Line(NamedTuple):
+    start: str
+    end: str
+    label: str
+    style: str  # stored, derived, or member (of a hyperedge)
+
+
+def mermaid(picture: Row) -> Iterator[str]:
+    boxes, lines = _parts(picture)
+    yield "flowchart LR"
+    for box in boxes:
+        yield f"  {box.name}{_MERMAID_SHAPES[box.shape].format(_mermaid_text(box.lines))}"
+    for line in lines:
+        arrow = {"stored": "-->", "derived": "-.->", "member": "---"}[line.style]
+        label = f"|{_mermaid_text([line.label])}|" if line.label else ""
+        yield f"  {line.start} {arrow}{label} {line.end}"
+
+
+def dot(picture: Row) -> Iterator[str]:
+    boxes, lines = _parts(picture)
+    yield "digraph memory {"
+    yield "  graph [rankdir=LR, overlap=false];"
+    yield '  node [fontname="sans-serif", fontsize=11];'
+    yield '  edge [fontname="sans-serif", fontsize=10];'
+    for box in boxes:
+        yield f"  {box.name} [label={_dot_text(box.lines)}, {_DOT_SHAPES[box.shape]}];"
+    for line in lines:
+        style = {"stored": "", "derived": ", style=dashed, color=gray50", "member": ", dir=none"}
+        yield f"  {line.start} -> {line.end} [label={_dot_text([line.label])}{style[line.style]}];"
+    yield "}"
+
+
+def _parts(picture: Row) -> tuple[list[_Box], list[_Line]]:
+    names = {node["key"]: f"n{number}" for number, node in enumerate(picture["nodes"])}
+    boxes = [_Box(names[node["key"]], node["origin"], _caption(node)) for node in picture["nodes"]]
+    lines = []
+    for number, edge in enumerate(picture["edges"]):
+        ends, label = [names[end] for end in edge["nodes"]], _edge_label(edge)
+        if len(ends) == 2:
+            lines.append(_Line(ends[0], ends[1], label, "derived" if edge["derived"] else "stored"))
+        else:
+            boxes.append(_Box(f"h{number}", "hyperedge", _wrapped(label)))
+            lines += [_Line(f"h{number}", end, "", "member") for end in ends]
+    return boxes, lines
+
+
+def _caption(node: Row) -> list[str]:
+    if node["origin"] == "entity":
+        return [one_line(node["label"], 2 * _WIDTH)]
+    if node["origin"] == "node":
+        return [f"{node['key']} ({node['node_type']})", *_wrapped(node["label"])]
+    retired = "" if node["status"] in LIVE_STATUSES else f"{node['status']} "
+    return _wrapped(f"{retired}{node['node_type']}: {node['label']}")
+
+
+def _edge_label(edge: Row) -> str:
+    """Most derived edges are mentions or tags, and a dashed line says that much."""
+    if edge["derived"]:
+        return str(edge["label"]) if edge["label"] == "supersedes" else ""
+    return one_line(edge["label"], 80) + (" (model-made)" if "enrichment" in edge else "")
+
+
+def _wrapped(text: str) -> list[str]:
+    return textwrap.wrap(text, _WIDTH, max_lines=3, placeholder="…") or [" "]
+
+
+def _mermaid_text(lines: list[str]) -> str:
+    # Anything that Mermaid, its Markdown or HTML could act on becomes a character reference.
+    special = r"""[#"&<>`|\\%*$\[\]{};~]|(?<!\w)_|_(?!\w)|:(?=\S)"""
+    escaped = (re.sub(special, lambda c: f"#{ord(c[0])};", printable(line)) for line in lines)
+    return '"' + "<br>".join(escaped) + '"'
+
+
+def _dot_text(lines: list[str]) -> str:
+    escaped = (re.sub(r'["\\]', r"\\\g<0>", printable(line)) for line in lines)
+    return '"' + "\\n".join(escaped).replace("&", "&amp;") + '"'

@@ -1,0 +1,128 @@
+"""Joining nodes and records with labelled edges, and parting them."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from tekmemo_git.change import Change
+from tekmemo_git.errors import MemoError, NotFoundError, UsageError
+from tekmemo_git.graph.inputs import EdgeInput
+from tekmemo_git.graph.keys import missing, sentence, stamps, stored_key
+from tekmemo_git.models import validate
+from tekmemo_git.rows import Row, compact_json, digest, statement
+from tekmemo_git.store.tables import EDGES, NODES
+from tekmemo_git.terminal import one_line
+from tekmemo_git.workspace import Workspace
+
+
+def link(workspace: Workspace, keys: Sequence[str], label: str, actor_type: str = "user") -> Row:
+    """Gives the edge, with `created`. Each key is a node's, or a record's id or a start of it."""
+    with workspace.change("link", actor_type) as change:
+        return put_edge(change, keys, label)
+
+
+def put_edge(
+    change: Change, keys: Sequence[str], label: str, enrichment: Mapping[str, Any] | None = None
+) -> Row:
+    """`link` inside a change. A MemoError leaves the change as it was."""
+    given = validate(EdgeInput, {"nodes": keys, "label": label, "enrichment": enrichment})
+    edge = new_edge(change, given)
+    for key in edge["nodes"]:
+        record = change.record(key)
+        if record and record["tier"] == "transient":
+            raise MemoError(
+                f"{key} is transient, so not in the graph; `git memo edit {key} --tier durable`"
+            )
+    held = change.shared.get(EDGES, edge["id"])
+    if held is None:
+        _save(change, edge, "edge.created")
+    elif "enrichment" in held and enrichment is None:
+        # A person now vouches for what a model guessed.
+        edge = {name: value for name, value in held.items() if name != "enrichment"}
+        _save(change, edge | {"updatedAt": change.now}, "edge.updated")
+    else:
+        edge = held
+    return {**edge, "created": held is None}
+
+
+def unlink(
+    workspace: Workspace, keys: Sequence[str], label: str | None = None, actor_type: str = "user"
+) -> list[Row]:
+    """Remove one edge by its id, or those that join exactly these keys. Gives what went."""
+    with workspace.change("unlink", actor_type) as change:
+        edges = _by_id(change, keys[0]) if len(keys) == 1 else _between(change, keys, label)
+        if not edges:
+            raise NotFoundError("no stored edge matches; `git memo node get KEY` lists a node's")
+        for edge in edges:
+            drop_edge(change, edge)
+    return edges
+
+
+def new_edge(change: Change, given: Row) -> Row:
+    ends = _ends(change, given["nodes"])
+    for key in ends:
+        if change.home(key) is change.pending:
+            raise MemoError(f"{key} is only in this clone; link it once its commit is pushed")
+    # From the label and ends alone, so that two clones that make the same link agree.
+    identity = compact_json([_said(given["label"]), *(ends if len(ends) == 2 else sorted(ends))])
+    key = "edge_" + digest(identity)[:16]
+    return {"id": key, "label": given["label"], **given, "nodes": ends, **stamps(change, key)}
+
+
+def drop_edge(change: Change, edge: Row) -> None:
+    change.bury(EDGES, edge)
+    summary = one_line(f"unlinked {', '.join(edge['nodes'])}", 100)
+    change.log("edge.forgotten", summary, {"id": edge["id"], "nodes": edge["nodes"]})
+
+
+def log_edge(change: Change, edge: Row, type: str) -> None:
+    summary = one_line(sentence(edge), 200)
+    change.log(type, summary, {"id": edge["id"], "nodes": edge["nodes"]})
+
+
+def _save(change: Change, edge: Row, type: str) -> None:
+    change.put(EDGES, edge)
+    log_edge(change, edge, type)
+
+
+def _said(label: str) -> str:
+    return statement(label).casefold()
+
+
+def _ends(change: Change, typed: Sequence[str]) -> list[str]:
+    ends = list(dict.fromkeys(_end(change, each) for each in typed))
+    if len(ends) < 2:
+        raise UsageError("an edge joins two or more different nodes or records; name another")
+    return ends
+
+
+def _end(change: Change, typed: str) -> str:
+    key = stored_key(change, typed)
+    if change.shared.get(NODES, key) or change.record(key):
+        return key
+    try:
+        return str(change.index.resolve(typed)["id"])
+    except NotFoundError:
+        change.gate.check_value({"nodes": typed}, "edge")  # The refusal below repeats it.
+        raise missing(change.index, typed, "stored node or record") from None
+
+
+def _by_id(change: Change, typed: str) -> list[Row]:
+    where = "type = 'edge' AND instr(key, ?1) = 1 LIMIT 2"
+    bare = typed.removeprefix("edge_")
+    found = change.index.rows(where, f"edge_{bare}") if len(bare) >= 4 else []
+    if len(found) != 1:
+        raise NotFoundError(f"no one edge has the id {typed!r}; give its id, or all of its ends")
+    return found
+
+
+def _between(change: Change, typed: Sequence[str], label: str | None) -> list[Row]:
+    """An edge that runs the other way is meant only if none runs this way."""
+    ends = _ends(change, typed)
+    joining = [
+        edge
+        for edge in change.index.with_facet("end", ends[0])
+        if set(edge["nodes"]) == set(ends) and (not label or _said(edge["label"]) == _said(label))
+    ]
+    return [each for each in joining if len(ends) == 2 and each["nodes"] == ends] or joining

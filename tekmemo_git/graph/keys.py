@@ -1,0 +1,50 @@
+"""How nodes and edges are named and stamped."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from tekmemo_git.errors import NotFoundError
+from tekmemo_git.index.index import Index
+from tekmemo_git.rows import Row
+
+if TYPE_CHECKING:
+    from tekmemo_git.change import Change
+
+PROFILE = "user_profile"
+
+
+def person(identity: str) -> tuple[str, str]:
+    """The key and name of the node of `Name <email>`."""
+    name, _, email = identity.removesuffix(">").partition("<")
+    word = "_".join((email.strip() or name).lower().split())
+    key = "user_" + "".join(filter(str.isprintable, word))[:190]
+    return key, name.strip() or email
+
+
+def sentence(edge: Row) -> str:
+    ends = edge["nodes"]
+    if len(ends) == 2:
+        return f"{ends[0]} -[{edge['label']}]-> {ends[1]}"
+    return f"[{edge['label']}] {', '.join(ends)}"
+
+
+def stored_key(change: Change, typed: str) -> str:
+    """Memory is shared, so `user_profile` is another node for each person."""
+    return person(change.author)[0] if typed == PROFILE else typed
+
+
+def stamps(change: Change, key: str) -> Row:
+    generation = change.next_generation(key)
+    return {"createdAt": change.now, "author": change.author, "generation": generation}
+
+
+def missing(index: Index, typed: str, what: str = "node") -> NotFoundError:
+    from difflib import get_close_matches
+
+    if typed == PROFILE:
+        return NotFoundError("you have no profile yet; it appears with your first node or record")
+    keys = {k.lower(): k for (k,) in index.db.execute("SELECT key FROM docs WHERE type = 'node'")}
+    close = get_close_matches(typed.lower(), keys, n=1, cutoff=0.7)
+    hint = f"did you mean {keys[close[0]]}?" if close else "`git memo node list` shows the nodes"
+    return NotFoundError(f"no {what} has the key {typed[:80]!r}; {hint}")

@@ -1,0 +1,57 @@
+"""The names under which a stored node appears in other text."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from tekmemo_git.graph import technologies
+from tekmemo_git.graph.node_types import BUILT_IN, canonical
+from tekmemo_git.index.terms import UNSPACED
+from tekmemo_git.rows import Row
+
+MAX_WORDS = 6
+_KINDS = {*BUILT_IN, "initiative", "service", "svc", "team", "lib", "library", "repo"} - {"user"}
+# The key of one of these sums up a statement: `decision_auth` is not what "auth" means.
+_STATEMENTS = ("decision", "fact", "preference")
+# One of these is written with a capital, which tells Mark from a mark.
+_PROPER = ("user", "person", "organization", "location", "product", "project", "group", "event")
+_TOO_GENERAL = {
+    *("all", "and", "any", "app", "code", "data", "for", "main", "new", "not", "old", "one"),
+    *("service", "system", "team", "test", "that", "the", "this", "two", "use", "with"),
+}
+
+
+def words(text: str) -> list[str]:
+    """Each character is a word in a script that has no spaces."""
+    if not text.isascii():
+        text = re.sub(UNSPACED, lambda run: f" {' '.join(run[0])} ", text)
+    return re.findall(r"[^\W_]+(?:\+\+|#)?", text)
+
+
+def plain(text: str) -> str:
+    """The form in which two spellings of a name are equal."""
+    return " ".join(words(text)).lower()
+
+
+def names_of(node: Row) -> Iterator[tuple[str, bool]]:
+    """Each plain name, and whether it counts only when written with a capital."""
+    for name in dict.fromkeys(map(plain, _spellings(node))):
+        single = " " not in name
+        if single and (name in _TOO_GENERAL or name.isdigit() or node["node_type"] in _STATEMENTS):
+            continue
+        if name.count(" ") < MAX_WORDS and (len(name) > 2 or technologies.by_name(name)):
+            yield name, single and (node["node_type"] in _PROPER or technologies.is_also_word(name))
+
+
+def _spellings(node: Row) -> Iterator[str]:
+    key, aliases = node["key"], node["data"].get("aliases")
+    given = [node["data"].get("name"), *(aliases[:20] if isinstance(aliases, list) else ())]
+    if node["node_type"] == "user":
+        given.append(node.get("author", "").partition(" <")[0])
+    prefix, *rest = re.split("[_:-]", key, maxsplit=1)
+    if rest and canonical(prefix) in (*_KINDS, node["node_type"]):
+        given += rest
+    for name in (key, *(each for each in given if isinstance(each, str))):
+        yield name
+        yield technologies.by_name(name.replace("_", " ")) or name

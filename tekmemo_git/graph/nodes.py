@@ -1,0 +1,114 @@
+"""Storing, changing and forgetting nodes."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from tekmemo_git.change import Change
+from tekmemo_git.errors import MemoError
+from tekmemo_git.graph.catalogue import register, type_name
+from tekmemo_git.graph.edges import drop_edge
+from tekmemo_git.graph.inputs import NodeInput
+from tekmemo_git.graph.keys import PROFILE, missing, person, stamps, stored_key
+from tekmemo_git.graph.node_types import DEFAULT_TYPE
+from tekmemo_git.models import validate
+from tekmemo_git.rows import Row
+from tekmemo_git.store.tables import EDGES, NODES
+from tekmemo_git.terminal import counted, one_line
+from tekmemo_git.workspace import Workspace
+
+
+def store_node(workspace: Workspace, data: Mapping[str, Any], actor_type: str = "user") -> Row:
+    """Create a node, or replace the given fields of the one with its key. Adds `created`."""
+    with workspace.change("store node", actor_type) as change:
+        node = put_node(change, data)
+        if change.next_generation(stored_key(change, PROFILE)) == 1:
+            ensure_profile(change)
+    return node
+
+
+def put_node(change: Change, data: Mapping[str, Any]) -> Row:
+    """`store_node` inside a change. A MemoError leaves the change as it was."""
+    given = validate(NodeInput, data)
+    held = change.shared.get(NODES, stored_key(change, given["key"]))
+    node = _changed(change, held, given) if held else new_node(change, given)
+    if node != held:
+        node |= {"updatedAt": change.now} if held else {}
+        change.put(NODES, node)
+        register(change, node["node_type"])
+        log_node(change, node, held)
+    return {**node, "created": held is None}
+
+
+def update_node(workspace: Workspace, key: str, fields: Mapping[str, Any]) -> Row:
+    """Replace the description, node_type or data of a node that exists."""
+    if "key" in fields:
+        raise MemoError("a node keeps its key; store a new node and forget this one")
+    with workspace.change("update node") as change:
+        if key == PROFILE:
+            ensure_profile(change)
+        held = _stored_node(change, key)
+        given = {name: value for name, value in fields.items() if value is not None}
+        return put_node(change, {"key": key, "description": held["description"], **given})
+
+
+def forget_node(workspace: Workspace, key: str, cascade: bool, actor_type: str = "user") -> Row:
+    """Without `cascade`, a node that has edges is refused, since they would dangle."""
+    with workspace.change("forget node", actor_type) as change:
+        node = _stored_node(change, key)
+        edges = change.index.with_facet("end", node["key"])
+        if edges and not cascade:
+            raise MemoError(
+                f"{key} has {counted(len(edges), 'edge')}; unlink first, "
+                "or pass --cascade to forget its edges with it"
+            )
+        for edge in edges:
+            drop_edge(change, edge)
+        change.bury(NODES, node)
+        change.log("node.forgotten", f"forgot {node['key']}", {"id": node["key"]})
+    return {"key": node["key"], "forgotten": True, "edges": len(edges)}
+
+
+def ensure_profile(change: Change) -> None:
+    key, name = person(change.author)
+    if not change.shared.get(NODES, key):
+        put_node(change, {"key": PROFILE, "description": name})
+
+
+def new_node(change: Change, given: Row) -> Row:
+    key = stored_key(change, given["key"])
+    if change.record(key) or change.shared.get(EDGES, key):
+        raise MemoError(f"{key} is the id of a record or an edge; give the node another key")
+    blank = {"key": key, "description": given["description"], "node_type": DEFAULT_TYPE, "data": {}}
+    return _changed(change, blank, given) | stamps(change, key)
+
+
+def log_node(change: Change, node: Row, old: Row | None = None) -> None:
+    metadata = {"id": node["key"], "node_type": node["node_type"]}
+    if old:
+        changed = (name for name in {**old, **node} if old.get(name) != node.get(name))
+        metadata["fields"] = [name for name in changed if name != "updatedAt"]
+    summary = one_line(node["description"][:400], 100)
+    change.log("node.updated" if old else "node.created", summary, metadata)
+
+
+def _changed(change: Change, held: Row, given: Row) -> Row:
+    node = dict(held)
+    if given["description"] != held["description"]:
+        node.pop("enrichment", None)  # It was made from words that are now gone.
+    node |= {name: given[name] for name in ("description", "data", "enrichment") if name in given}
+    if "node_type" in given:
+        node["node_type"] = type_name(change, given["node_type"])
+    if node["key"] == stored_key(change, PROFILE):
+        if "node_type" in given and node["node_type"] != "user":
+            raise MemoError(f"{PROFILE} always has the type user; leave the type out")
+        node["node_type"] = "user"
+    return node
+
+
+def _stored_node(change: Change, typed: str) -> Row:
+    node = change.shared.get(NODES, stored_key(change, typed))
+    if node is None:
+        raise missing(change.index, typed)
+    return node
