@@ -39,8 +39,10 @@ def _run(check: Callable[[Workspace], Findings], workspace: Workspace) -> list[R
 def _hooks(workspace: Workspace) -> Findings:
     if not workspace.repo.has_worktree:
         yield "a bare repository needs none", None
+    elif problems := hook_problems(workspace.repo):
+        yield from problems
     else:
-        yield from hook_problems(workspace.repo) or [("git reaches all of them", None)]
+        yield "git reaches all of them", None
 
 
 def _gate(workspace: Workspace) -> Findings:

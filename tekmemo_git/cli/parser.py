@@ -11,9 +11,9 @@ from tekmemo_git.errors import UsageError
 
 
 class Parser(argparse.ArgumentParser):
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
+    def __init__(self, **kwargs: Any) -> None:
         # An abbreviation that works today would break when a later release adds a flag.
-        super().__init__(*args, **kwargs, allow_abbrev=False, formatter_class=_Formatter)
+        super().__init__(**kwargs, allow_abbrev=False, formatter_class=_Formatter)
 
     def error(self, message: str) -> NoReturn:
         raise UsageError(f"{message}; see `{self.prog} -h`")

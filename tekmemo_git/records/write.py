@@ -151,7 +151,7 @@ def with_provenance(held: Row, given: Row) -> Row:
         name: union(held[name], given[name])[: max(MAX_LIST, len(held[name]))]
         for name in _PROVENANCE
     }
-    missing = {name: given[name] for name in ("title", "source", "anchor") if name in given}
+    missing: Row = {name: given[name] for name in ("title", "source", "anchor") if name in given}
     return {**missing, **held, **lists}
 
 

@@ -36,10 +36,10 @@ class Table:
     def __init__(self, name: str, path: str, key: str, shape: dict[str, Any]) -> None:
         self.name, self.path, self.key, self.shape = name, path, key, shape
 
-    def encode(self, row: Row) -> str:
+    def encode(self, row: Row, /) -> str:
         return compact_json(row) + "\n"
 
-    def decode(self, text: str) -> Any:
+    def decode(self, text: str, /) -> Any:
         return json.loads(text)
 
     def split(self, page: str) -> list[str]:

@@ -1,0 +1,101 @@
+"""Kills, full disks and read-only folders end in recovery or a clear message."""
+
+import json
+import os
+import random
+import resource
+import signal
+import subprocess
+import time
+
+import pytest
+
+from tests.support import sync_all
+
+KEPT = "This was acknowledged before the fault."
+
+
+def kill_at_random_points(clone, *args, times=4):
+    """Kill the command and its children, further into its work each time."""
+    start = time.monotonic()
+    clone.memo("status")
+    startup, chance = time.monotonic() - start, random.Random(7)
+    for attempt in range(times):
+        process = subprocess.Popen(
+            ["git-memo", *map(str, args)],
+            cwd=clone.path,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+        )
+        time.sleep(startup * (1 + attempt * chance.uniform(0.5, 1.5)))
+        os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
+        yield
+
+
+def many_rows(clone, number=1500):
+    rows = (json.dumps({"content": f"Imported fact number {n} of many."}) for n in range(number))
+    return clone.write("rows.jsonl", "\n".join(rows))
+
+
+def test_a_killed_import_is_all_or_nothing(repo):
+    kept, rows = repo.remember(KEPT), many_rows(repo)
+    for _ in kill_at_random_points(repo, "import", rows):
+        assert kept in repo.records()
+        assert len(repo.records()) in (1, 1501)
+    repo.memo("import", rows)
+    assert len(repo.records()) == 1501
+    repo.git("fsck", "--strict")
+
+
+def test_a_killed_index_build_leaves_the_next_read_right(model, repo):
+    kept = repo.remember(KEPT)
+    repo.memo("import", many_rows(repo))
+    for _ in kill_at_random_points(repo, "reindex"):
+        assert repo.json("recall", "acknowledged fault")["results"][0]["id"] == kept
+
+
+def test_a_killed_sync_loses_nothing_and_the_next_one_finishes(remote):
+    ann, bob = remote.clone("ann"), remote.clone("bob")
+    keys = {ann.remember(KEPT)}
+    for attempt, _ in enumerate(kill_at_random_points(ann, "sync")):
+        keys.add(ann.remember(f"Ann writes between the kills, {attempt}."))
+        keys.add(bob.remember(f"Bob writes between the kills, {attempt}."))
+        sync_all(bob)
+    sync_all(ann, bob)
+    assert set(ann.records()) == set(bob.records()) == keys
+
+
+def test_a_full_disk_refuses_writes_and_still_answers_reads(repo):
+    kept = repo.remember(KEPT)
+    tip = repo.tip()
+
+    def no_room():
+        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))
+
+    refusal = repo.memo("remember", "There is no room for this one.", code=1, preexec_fn=no_room)
+
+    assert refusal.stderr.count("\n") == 1
+    assert repo.json("recall", "fault", preexec_fn=no_room)["results"][0]["id"] == kept
+    assert repo.tip() == tip
+    assert repo.remember("There is room again for this one.") in repo.records()
+
+
+@pytest.mark.parametrize("indexed", [False, True])
+def test_a_read_only_git_directory_answers_reads_and_refuses_writes(repo, indexed):
+    kept = repo.remember(KEPT)
+    repo.memo("reindex") if indexed else repo.workspace().discard_index()
+    # Root ignores permissions unless it gives up that power.
+    humble = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
+    repo.run("chmod", "-R", "a-w", ".git")
+    try:
+        found = repo.run(*humble, "git", "memo", "recall", "fault")
+        refusal = repo.run(*humble, "git", "memo", "remember", "This cannot be written.", code=1)
+    finally:
+        repo.run("chmod", "-R", "u+w", ".git")
+
+    assert kept in found.stdout
+    assert "Permission denied" in refusal.stderr
+    assert refusal.stderr.count("\n") == 1
