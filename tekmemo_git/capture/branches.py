@@ -69,6 +69,13 @@ def published_tips(repo: Repo) -> list[str]:
     return [] if remotes(repo) else default_branch_tips(repo)
 
 
+def was_rewritten(repo: Repo, branch: str, since: str) -> bool:
+    """Whether an amend or rebase, not just a reset, has moved `branch` on from the tip `since`."""
+    log = repo.text("log", "-g", "--no-show-signature", "--format=%H %gs", branch, "--")
+    moves = log.partition(since)[0]
+    return "(amend)" in moves or "(finish)" in moves or branch in rebase_outcome(repo.git_dir)
+
+
 def is_rebasing(git_dir: Path) -> bool:
     return (git_dir / "rebase-merge").is_dir() or (git_dir / "rebase-apply/rebasing").exists()
 

@@ -11,7 +11,10 @@ from tekmemo_git.plugins import Plugins
 
 
 def mark_seen(repo: Repo, tips: Iterable[str]) -> None:
-    keep(repo.state_dir / "seen-tips", "\n".join(sorted(set(tips))))
+    """Both as tips and as exclusions, each ready for `git rev-list --stdin`."""
+    distinct = sorted(set(tips))
+    keep(repo.state_dir / "seen-tips", "".join(f"{tip}\n" for tip in distinct))
+    keep(repo.state_dir / "not-seen-tips", "".join(f"^{tip}\n" for tip in distinct))
 
 
 def mark_indexed(repo: Repo, tips: Iterable[str]) -> None:
@@ -19,24 +22,26 @@ def mark_indexed(repo: Repo, tips: Iterable[str]) -> None:
 
 
 def is_indexed(repo: Repo, tips: Iterable[str]) -> bool:
-    return _held(repo.state_dir / "indexed-tips") == "\n".join(tips).encode()
+    return (_held(repo.state_dir / "indexed-tips") or "") == "\n".join(tips)
 
 
 def reads_every_commit(repo: Repo, plugins: Plugins) -> bool:
     """Whether a plugin may find records in a commit without trailers. Tells the shim as well."""
     names = plugins.implementing("memo_capture")
-    keep(repo.state_dir / "capture-plugins", "\n".join(names))
+    mark = repo.state_dir / "capture-plugins"
+    if names or mark.exists():
+        keep(mark, "\n".join(names))
     return bool(names)
 
 
 def keep(file: Path, text: str) -> None:
     """Make `file` hold `text`, in one step, and without a write if it already does."""
-    if _held(file) != text.encode():
+    if _held(file) != text:
         file.parent.mkdir(parents=True, exist_ok=True)
         draft = file.with_suffix(f".{os.getpid()}")
         draft.write_bytes(text.encode())
         draft.replace(file)
 
 
-def _held(file: Path) -> bytes:
-    return file.read_bytes() if file.is_file() else b""
+def _held(file: Path) -> str | None:
+    return file.read_bytes().decode(errors="replace") if file.is_file() else None

@@ -24,17 +24,14 @@ Carrier = tuple[Commit, list[Mapping[str, Any]]]  # A commit, and the record inp
 
 
 @self_healing
-def reconcile(
-    workspace: Workspace, pushed: Sequence[str] = (), rewritten: str | None = None
-) -> list[Row]:
+def reconcile(workspace: Workspace, pushed: Sequence[str] = ()) -> list[Row]:
     """Capture, retie, share, activate and retire. Gives the records that it created.
 
-    `pushed` are commits on their way to the memory remote, and `rewritten` is the branch that an
-    amend or rebase has just moved.
+    `pushed` are commits on their way to the memory remote.
     """
     repo = workspace.repo
     with held(repo.state_dir / "capture.lock", workspace.patience):
-        survey = Survey(repo, reads_every_commit(repo, workspace.plugins), pushed, rewritten)
+        survey = Survey(repo, reads_every_commit(repo, workspace.plugins), pushed)
         gone = survey.dropped | survey.abandoned
         commits = [
             c for c in {**survey.before.waiting, **dict.fromkeys(survey.arrived)} if c not in gone

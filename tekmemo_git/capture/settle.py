@@ -12,12 +12,10 @@ from tekmemo_git.change import Change
 from tekmemo_git.errors import MemoError
 from tekmemo_git.models import RecordInput, validate
 from tekmemo_git.records.write import automatic_id, capture, save, supersede
-from tekmemo_git.rows import LIVE_STATUSES, MAX_LIST, Row, commit_ref, commits_of, union
+from tekmemo_git.rows import CAPTURED, LIVE_STATUSES, MAX_LIST, Row, commit_ref, commits_of, union
 from tekmemo_git.store.tables import FORGOTTEN, NOTES
 from tekmemo_git.terminal import notice
 from tekmemo_git.values import Commit
-
-CAPTURED = "captured"
 
 
 class Settlement:
@@ -115,7 +113,7 @@ def tied_paths(paths: Sequence[str]) -> list[str]:
 
 def _is_automatic(record: Row) -> bool:
     """False once a person has remembered or edited it: then it is theirs, whatever history does."""
-    return bool(record["metadata"].get(CAPTURED))
+    return bool(record["metadata"].get(CAPTURED)) and not record["metadata"].get("inferred")
 
 
 def _tied_to(record: Row, commits: list[str]) -> list[Row]:

@@ -12,6 +12,7 @@ from tekmemo_git.capture.branches import (
     local_tips,
     published_tips,
     standings,
+    was_rewritten,
 )
 from tekmemo_git.capture.commits import reachable
 from tekmemo_git.capture.progress import first_progress, read_progress
@@ -23,13 +24,10 @@ _FIRST_LOOK = 200
 
 
 class Survey:
-    """`pushed` are tips on their way to the memory remote. `rewritten` is the branch, if any,
-    that an amend or rebase has just moved."""
+    """`pushed` are tips on their way to the memory remote."""
 
-    def __init__(
-        self, repo: Repo, every_commit: bool, pushed: Sequence[str], rewritten: str | None
-    ) -> None:
-        self.repo, self._pushed, self._rewritten = repo, pushed, rewritten
+    def __init__(self, repo: Repo, every_commit: bool, pushed: Sequence[str]) -> None:
+        self.repo, self._pushed = repo, pushed
         self.local, self.default = local_tips(repo), default_branches(repo)
         self._tips = self.local | self.default
         progress = read_progress(repo)
@@ -55,8 +53,9 @@ class Survey:
         dropped = self._between(moved, self._tips.values())
         # The remote's default branch keeps a commit alive, unless it is that branch that was
         # rewritten here and has yet to be pushed.
-        if self._rewritten in self.default and self._rewritten in before:
-            dropped += self._between([before[self._rewritten]], self.local.values())
+        for branch in self.default.keys() & self.before.local.keys():
+            lost = self._between([before[branch]], self.local.values())
+            dropped += lost if lost and was_rewritten(self.repo, branch, before[branch]) else []
         return set(dropped)
 
     @cached_property

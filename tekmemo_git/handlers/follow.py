@@ -26,7 +26,7 @@ def follow(stage: str, arguments: list[str]) -> None:
     if _is_premature(repo, stage, arguments):
         return
     connect(repo)
-    if not _reconciled_quickly(workspace, stage):
+    if not _reconciled_quickly(workspace):
         start(repo, "catch-up")
     elif stage != "post-commit" and not is_indexed(repo, _memory_tips(repo)):
         start(repo, "warm")
@@ -66,13 +66,12 @@ def _is_premature(repo: Repo, stage: str, arguments: list[str]) -> bool:
     return arguments[:1] != ["rebase"]
 
 
-def _reconciled_quickly(workspace: Workspace, stage: str) -> bool:
+def _reconciled_quickly(workspace: Workspace) -> bool:
     repo = workspace.repo
     if not is_nearly_indexed(workspace):
         return False
-    branch = repo.text("symbolic-ref", "-q", "HEAD", check=False)
     try:
-        announce(reconcile(workspace, rewritten=branch if stage == "post-rewrite" else None))
+        announce(reconcile(workspace))
     except BusyError:
         return False
     except Exception:

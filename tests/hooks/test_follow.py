@@ -1,0 +1,118 @@
+"""Rebase, checkout and merge, through git itself."""
+
+import pytest
+
+from tekmemo_git.capture.survey import STATEMENT_PATTERN
+from tekmemo_git.git import Repo
+from tekmemo_git.handlers.background import is_nearly_indexed
+from tekmemo_git.index.index import Index, index_folder
+from tekmemo_git.install.hooks import install_hooks
+from tekmemo_git.locks import held
+from tekmemo_git.rows import commits_of
+from tests.hooks.support import DECIDING, KEY, LEAK, commit, eventually, stage
+from tests.support import PROJECT
+
+
+def unchecked(clone, name, message):
+    """A commit that skips the gate, which is quicker."""
+    stage(clone, name, f"{message}\n")
+    commit(clone, "--no-verify", "-m", message)
+
+
+def test_the_shim_looks_for_what_capture_looks_for():
+    assert f"'{STATEMENT_PATTERN}'" in (PROJECT / "hooks/tekmemo-hook").read_text()
+
+
+def test_a_long_rebase_starts_python_once_and_reties_its_record(hooked, python_starts):
+    hooked.git("branch", "feature")
+    unchecked(hooked, "main.py", "Move on")
+    hooked.git("checkout", "-q", "feature")
+    for number in range(10):
+        unchecked(hooked, f"{number}.py", DECIDING if number == 5 else f"Step {number}")
+    starts = python_starts(hooked)
+    hooked.git("rebase", "-q", "main")
+    assert starts() == ["post-rewrite"]
+    assert commits_of(hooked.records()[KEY]) == [hooked.git("rev-parse", "HEAD~4")]
+
+
+@pytest.mark.parametrize("later_commits", [0, 1])
+def test_dropping_a_commit_in_a_rebase_drops_its_record(hooked, later_commits):
+    hooked.git("checkout", "-q", "-b", "feature")
+    unchecked(hooked, "first.py", "First")
+    unchecked(hooked, "queue.py", DECIDING)
+    for number in range(later_commits):
+        unchecked(hooked, f"{number}.py", "Later")
+    hooked.git("-c", "sequence.editor=sed -i.bak 2s/^pick/drop/", "rebase", "-q", "-i", "main")
+    assert hooked.records() == {}
+
+
+def test_an_ordinary_commit_after_a_reset_drops_the_record(hooked):
+    hooked.git("checkout", "-q", "-b", "feature")
+    unchecked(hooked, "queue.py", DECIDING)
+    hooked.git("reset", "-q", "--soft", "HEAD~")
+    commit(hooked, "--no-verify", "-m", "Add a queue")
+    assert hooked.records() == {}
+
+
+def test_amending_a_pushed_commit_of_the_default_branch_withdraws_its_record(ann):
+    unchecked(ann, "queue.py", DECIDING)
+    ann.git("push", "-q")
+    commit(ann, "--no-verify", "--amend", "-m", "Add a queue")
+    assert ann.records()[KEY]["status"] == "withdrawn"
+
+
+def test_pull_with_rebase_keeps_one_record(ann, remote):
+    bob = remote.clone("bob")
+    bob.commit("Move on", {"other.py": "1\n"})
+    bob.git("push", "-q")
+    unchecked(ann, "queue.py", DECIDING)
+    ann.git("pull", "-q", "--rebase")
+    (record,) = ann.records().values()
+    assert (commits_of(record), record["status"]) == ([ann.git("rev-parse", "HEAD")], "active")
+
+
+def test_a_rebase_continues_past_a_held_lock_and_a_crashing_plugin(hooked, plugin, monkeypatch):
+    hooked.git("branch", "feature")
+    unchecked(hooked, "queue.py", "Clash")
+    hooked.git("checkout", "-q", "feature")
+    unchecked(hooked, "queue.py", DECIDING)
+    hooked.git("rebase", "main", code=1)
+    stage(hooked, "queue.py", LEAK)
+    plugin("def memo_capture(commit):\n    raise RuntimeError\n")
+    monkeypatch.setenv("GIT_EDITOR", "true")
+    with held(hooked.path / ".git/tekmemo/write.lock", 0):
+        commit(hooked, "-C", "REBASE_HEAD", code=1)
+        stage(hooked, "queue.py", "Settled\n")
+        hooked.git("rebase", "--continue")
+    rebased = hooked.git("rev-parse", "feature")
+    eventually(lambda: commits_of(hooked.records()[KEY]) == [rebased])
+
+
+def test_a_pull_merges_and_indexes_memory_and_the_next_checkout_starts_no_python(
+    ann, remote, python_starts
+):
+    bob = remote.clone("bob")
+    install_hooks(Repo(bob.path))
+    ann.run("git", "memo", "sync")
+    unchecked(bob, "queue.py", DECIDING)
+    bob.git("push", "-q")
+    ann.git("pull", "-q")
+    state = ann.path / ".git/tekmemo"
+    marked = state / "indexed-tips"
+    eventually(lambda: marked.exists() and ann.tip() and ann.tip() in marked.read_text())
+    eventually(lambda: len(marked.read_text().split()) == 2)
+    assert Index(index_folder(state), 5).get(KEY)["status"] == "active"
+    starts = python_starts(ann)
+    ann.git("checkout", "-q", "-b", "feature")
+    ann.git("checkout", "-q", "HEAD~")
+    ann.git("checkout", "-q", "main", "--", "queue.py")
+    assert starts() == []
+
+
+def test_a_large_unindexed_memory_is_left_to_the_background(hooked, monkeypatch):
+    hooked.remember("Never log card numbers, anywhere.", kind="constraint")
+    hooked.workspace().discard_index()
+    monkeypatch.setattr("tekmemo_git.handlers.background._FEW_PAGES", 1)
+    assert not is_nearly_indexed(hooked.workspace())
+    hooked.workspace().index()
+    assert is_nearly_indexed(hooked.workspace())
