@@ -14,8 +14,10 @@ _QUOTE = r"\\?[\"'`]"
 _GAP = r"[ \t]{0,40}+"
 _BREAK = r"\s{0,80}+"
 _TYPE = r"(?::[\w&' .<>\[\]|?]{1,30}?| (?:as )?string|\[\d{0,4}\])"
-_OPERATOR = r"(?:=>|[:?|!=]?==?|:[-=]?|<-|\|\|=?|\?\?=?|\?:|\bor\b)"
-_NEXT_LINE = rf"[(\[]?{_BREAK}(?={_QUOTE})|[>|]-?\r?\n{_GAP}|\r?\n{_GAP}- "
+_OPERATOR = r"(?:=>|[:?|!=]?==?|:[-=]?|<-|\|\|=?|(?<= )\?[?:]=?|\bor\b)"
+_NEXT_LINE = (
+    rf"[(\[{{]?{_BREAK}(?={_QUOTE}\S{{8,600}}?{_QUOTE}(?!:))|[>|]-?\r?\n{_GAP}|\r?\n{_GAP}- "
+)
 _LAST_ARGUMENT = rf"(?=[b@]?{_QUOTE}\S{{8,300}}?{_QUOTE}{_BREAK}[)}}])"
 # What can stand between a name and its value in code and config.
 _ASSIGNED = (
@@ -30,7 +32,7 @@ _ASSIGNED = (
 # And in a sentence: "password (staging) for the admin account was changed to ...".
 _SPOKEN = (
     r"[`*\"]{0,2}(?: \([^()\n]{1,40}\))?"
-    r"(?: (?:for|of|on|to|in|at|from|we|i|used)(?: \S{1,40}+){1,6}?)?"
+    r"(?: (?:for|of|on|to|in|at|from|we|i|used)(?: [^\s:,]{1,40}+){1,6}?)?"
     r"(?: (?:is|was|are|has|been|to|just|now|set|reset|changed|rotated)){0,3}"
     r"(?: (?:is|was|to|as|be|now|still|currently):?|:|(?<![\"`]),| [=|]| -+>?| --body| --value)"
     r"\s\*{0,2}"

@@ -37,7 +37,7 @@ def find_private_keys(text: str) -> Iterator[Hit]:
             if _is_key_material(found["key"]):
                 yield Hit("private-key", *found.span("key"))
     for found in re.finditer(_ENCODED_PEM, text) if "LS0tLS1CRUdJTi" in text else ():
-        if "PRIVATE KEY" in from_base64(found[0][:64]):
+        if "PRIVATE KEY" in from_base64(found[0][:44]):
             yield Hit("private-key", *found.span())
 
 

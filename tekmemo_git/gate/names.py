@@ -45,7 +45,7 @@ _HARMLESS = _words("""
     project issue item node record entry lock trace correlation request task job build asset content
     resource document doc event group query field column config metadata state restore product
     page next prev previous continuation pagination cursor sync resume cancel cancellation change
-    kms websocket socket csrf xsrf authenticity contract
+    aggregate entity tenant dataset kms websocket socket csrf xsrf authenticity contract
 """)
 # After the secret word, these say that the value is a fact about the secret.
 _ABOUT = _words("""

@@ -134,6 +134,7 @@ SHAPES = (
     Shape("resend-key", "re_", f"{_B62}{{8}}_{_exactly(24)}"),
     # Secret managers
     Shape("vault-token", "hvs. hvb. hvr.", _at_least(24, _URL)),
+    Shape("vault-token", "s.", _exactly(24)),
     Shape("1password-token", "ops_eyJ", _at_least(60, r"[\w+/=-]")),
     Shape("1password-secret-key", "A3-", r"[A-Z0-9]{6}(?:-[A-Z0-9]{5,11}){4,5}"),
     Shape("age-secret-key", "AGE-SECRET-KEY-1", _at_least(50)),

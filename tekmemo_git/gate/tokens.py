@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from tekmemo_git.gate.hit import Hit
-from tekmemo_git.gate.looks import is_placeholder, roughness
+from tekmemo_git.gate.looks import is_placeholder, is_random, roughness
 from tekmemo_git.gate.providers import SHAPES, Shape
 
 _LONG_RUN = re.compile(r"[!#-&*+\--;=?-Z^-z|~]{20,}")
@@ -24,7 +24,7 @@ def find_tokens(text: str) -> Iterator[Hit]:
             start = _start(text, found.start(), shape)
             if start is None or _inside_blob(text[max(0, start - 61) : start], anchor):
                 continue
-            if _is_real(text[start : found.end()], found["rest"]):
+            if _is_real(text[start : found.end()], found["rest"], anchor):
                 yield Hit(shape.rule, start, found.end())
 
 
@@ -56,6 +56,8 @@ def _inside_blob(before: str, anchor: str) -> bool:
     return bool(blob and roughness(before) > 0.5)
 
 
-def _is_real(token: str, rest: str) -> bool:
+def _is_real(token: str, rest: str, anchor: str) -> bool:
     body = rest if len(rest) >= 12 else token
+    if len(anchor) < 4:
+        return is_random(body, 20)
     return roughness(body) >= _MIN_ROUGHNESS and not is_placeholder(body)
