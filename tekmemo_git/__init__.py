@@ -8,6 +8,10 @@ if TYPE_CHECKING:
 
     from pluggy import HookimplMarker
 
+    from tekmemo_git.api.graph import Edge as Edge
+    from tekmemo_git.api.graph import Neighbour as Neighbour
+    from tekmemo_git.api.graph import Node as Node
+    from tekmemo_git.api.graph import NodeType as NodeType
     from tekmemo_git.api.memory import Memory as Memory
     from tekmemo_git.api.results import Event as Event
     from tekmemo_git.api.results import NodeHit as NodeHit
@@ -34,13 +38,17 @@ if TYPE_CHECKING:
 _HOMES = {
     "Comment": "bot.forge",
     "Commit": "values",
+    "Edge": "api.graph",
     "Embedder": "embedding.protocol",
     "Event": "api.results",
     "Forge": "bot.forge",
     "ImportItem": "values",
     "MemoError": "errors",
     "Memory": "api.memory",
+    "Neighbour": "api.graph",
+    "Node": "api.graph",
     "NodeHit": "api.results",
+    "NodeType": "api.graph",
     "NotFoundError": "errors",
     "PullRequest": "bot.forge",
     "RecallResult": "api.results",

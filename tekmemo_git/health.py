@@ -1,4 +1,4 @@
-"""What memory holds and what needs attention, for `status` and `doctor`."""
+"""What memory holds and what needs attention."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import json
 from datetime import UTC, datetime, timedelta
 
 from tekmemo_git.git import Repo
+from tekmemo_git.graph.read import overview
 from tekmemo_git.index.index import Index
 from tekmemo_git.records.read import broken_entries, successors
 from tekmemo_git.refs import SHARED, tracking_ref
@@ -29,11 +30,12 @@ def status(workspace: Workspace) -> Row:
         "records": sum(kinds.values()),
         "kinds": kinds,
         "statuses": _count(index, "status", "1"),
-        "transient": sum(_count(index, "kind", f"{live} AND NOT searchable").values()),
-        "pending": sum(_count(index, "kind", "pending").values()),
+        "transient": index.count(f"type = 'record' AND {live} AND NOT searchable"),
+        "pending": index.count("pending"),
         "remote": remote,
         "unpublished": _unpublished(repo, remote) if remote and tip else 0,
         "model": workspace.embedder.name if workspace.embedder else None,
+        "graph": overview(workspace),
         "conflicts": conflicts(index),
         "broken": broken_entries(workspace),
     }

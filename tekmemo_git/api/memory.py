@@ -7,6 +7,7 @@ import threading
 from pathlib import Path
 from typing import Any, Literal, Unpack
 
+from tekmemo_git.api.graph import Edges, Nodes
 from tekmemo_git.api.notes import FilterFields, Notes, as_filters
 from tekmemo_git.api.results import Event, RecallResult, Record
 from tekmemo_git.provenance.why import why
@@ -29,6 +30,8 @@ class Memory:
         self._local = threading.local()
         self.root: Path = self._workspace().repo.root
         self.notes = Notes(self._workspace)
+        self.nodes = Nodes(self._workspace)
+        self.edges = Edges(self._workspace)
 
     def recall(
         self,

@@ -10,6 +10,7 @@ from tekmemo_git.errors import UsageError
 from tekmemo_git.git import Repo
 from tekmemo_git.recall.filters import Filters
 from tekmemo_git.rows import KINDS, TIERS, Row
+from tekmemo_git.workspace import Workspace
 
 
 def add_json(parser: ArgumentParser) -> None:
@@ -45,14 +46,14 @@ def add_repeatable(parser: ArgumentParser, flag: str, metavar: str, help: str) -
     parser.add_argument(flag, action="append", metavar=metavar, help=f"{help} (repeatable)")
 
 
-def filters(args: Namespace, repo: Repo) -> Filters:
+def filters(args: Namespace, workspace: Workspace) -> Filters:
     pairs = [typed.partition("=") for typed in args.where or ()]
     if not all(key and equals for key, equals, _ in pairs):
         raise UsageError("--where takes KEY=VALUE, such as --where team=platform")
     return Filters(
-        kinds=args.kind or (),
+        kinds=[_known_kind(workspace, kind) for kind in args.kind or ()],
         tags=args.tag or (),
-        paths=[repo.path_from_root(path) for path in args.path or ()],
+        paths=[workspace.repo.path_from_root(path) for path in args.path or ()],
         since=args.since,
         where=[(key, value) for key, _, value in pairs],
         all=args.all,
@@ -109,6 +110,19 @@ def json_object(typed: str) -> dict[str, Any]:
     if not isinstance(value, dict):
         raise ArgumentTypeError('must be a JSON object, such as {"team": "platform"}')
     return value
+
+
+def _known_kind(workspace: Workspace, typed: str) -> str:
+    """A misspelt kind would otherwise look like an empty memory."""
+    if typed.lower() in KINDS:
+        return typed
+    from tekmemo_git.graph.node_types import known_as, list_types
+
+    types = list_types(workspace)
+    name = known_as(typed, types)
+    if name not in (*KINDS, *(each["name"] for each in types)):
+        raise UsageError(f"unknown kind {typed!r}; use {', '.join(KINDS)} or a node's type")
+    return name
 
 
 def _source_ref(typed: str, repo: Repo) -> Row:

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 
 from tekmemo_git.cli.output import Screen
+from tekmemo_git.graph.keys import sentence
 from tekmemo_git.rows import Row, headline, marks, origins
 from tekmemo_git.terminal import one_line
 from tekmemo_git.times import age
@@ -45,7 +46,10 @@ def hit(screen: Screen, row: Row, query: str = "") -> Iterator[str]:
     more = f" and {len(sources) - 3} more" if len(sources) > 3 else ""
     notes = [f"from {', '.join(sources[:3])}{more}"] if sources else []
     notes += [f"on {one_line(', '.join(row['paths']), 80)}"] if row.get("paths") else []
-    notes += [f"found through {row['via']}"] if "via" in row else []
+    if "edge" in row:
+        notes.append(f"linked: {one_line(sentence(row['edge']), 120)}")
+    elif "via" in row:
+        notes.append(f"replaces {row['via']}")
     notes += [row["stale"]] if "stale" in row else []
     if notes:
         yield "  " + screen.paint(" · ".join(notes), "dim")

@@ -99,6 +99,9 @@ class Index:
         found = self.db.execute(f"SELECT row FROM docs WHERE {where}", parameters)
         return [json.loads(row) for (row,) in found]
 
+    def count(self, where: str) -> int:
+        return int(self.db.execute(f"SELECT count(*) FROM docs WHERE {where}").fetchone()[0])
+
     def get(self, key: str, type: str = "record") -> Row | None:
         return next(iter(self.rows("key = ? AND type = ?", key, type)), None)
 
@@ -139,6 +142,8 @@ class Index:
             if found:
                 ids = ", ".join(row["id"] for row in found)
                 raise UsageError(f"{typed!r} starts several ids ({ids}); type more of it")
+        if self.get(typed, "node"):
+            raise NotFoundError(f"{typed} is a node, not a record; use `git memo node`")
         raise NotFoundError(f"no record has the id {typed!r}; `git memo list --all` shows them all")
 
     def _has_schema(self) -> bool:

@@ -6,6 +6,7 @@ import json
 from collections.abc import Sequence
 
 from tekmemo_git.errors import NotFoundError
+from tekmemo_git.graph.keys import PROFILE, person
 from tekmemo_git.index.index import Index
 from tekmemo_git.recall.filters import Filters, matching_docs
 from tekmemo_git.rows import LIVE_STATUSES, Row, compact_json
@@ -51,6 +52,7 @@ def ledger(
 ) -> list[Row]:
     """Events, newest first. `about` is a record, node or edge, present or forgotten."""
     index = workspace.index()
+    about = person(workspace.repo.identity())[0] if about == PROFILE else about
     key = about and subject_key(index, about)
     found = index.db.execute(
         "SELECT row FROM events WHERE (?1 IS NULL OR instr(row, ?1))"

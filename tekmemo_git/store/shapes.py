@@ -61,8 +61,8 @@ NODE = {
     "enrichment?": {"description?": str},
     **_STAMPED,
 }
-EDGE = {"id": _key, "label": _content, "nodes": [_key], **_STAMPED}
-NODE_TYPE = {"name": _key}
+EDGE = {"id": _key, "label": _content, "nodes": [_key], "enrichment?": dict, **_STAMPED}
+NODE_TYPE = {"name": _key, "aliases?": [str], "description?": str}
 EVENT = {
     "id": _key,
     "type": str,

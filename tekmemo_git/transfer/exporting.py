@@ -27,7 +27,7 @@ def export(workspace: Workspace, folder: Path) -> Row:
     if folder.exists() and any(folder.iterdir()):
         raise MemoError(f"{folder} is not empty; name a new folder")
     index = workspace.index()
-    unpushed = len(index.rows("pending"))
+    unpushed = index.count("pending")
     snapshot = workspace.store.snapshot(index.state(SHARED))
     tables = {table: sorted((e for _, e in snapshot.entries(table)), key=_age) for table in TABLES}
     files = {table.page_path(""): table.write_page(entries) for table, entries in tables.items()}

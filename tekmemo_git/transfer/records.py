@@ -17,7 +17,7 @@ from tekmemo_git.terminal import counted
 from tekmemo_git.values import ImportItem
 
 # Added by `--json` output, which should import again as it stands.
-_NOT_STORED = ("score", "via", "match", "stale", "pending", "supersededBy")
+_NOT_STORED = ("score", "via", "edge", "match", "stale", "pending", "supersededBy")
 _SOURCE_DIGEST = "sourceDigest"
 _KEPT_ON_UPDATE = ("createdAt", "author", "generation", "updatedAt")
 

@@ -11,6 +11,7 @@ from tekmemo_git.cli.output import print_json
 from tekmemo_git.errors import MemoError
 from tekmemo_git.refs import SHARED
 from tekmemo_git.rows import Row
+from tekmemo_git.sync.remote import connect, memory_remote, remotes
 from tekmemo_git.terminal import counted, notice, printable
 from tekmemo_git.workspace import Workspace
 
@@ -27,7 +28,6 @@ def run(args: Namespace) -> None:
     from tekmemo_git.bot.workflow import write_workflow
     from tekmemo_git.capture.progress import start_from_here
     from tekmemo_git.embedding.choose import choose_embedder
-    from tekmemo_git.health import status
     from tekmemo_git.install.hooks import install_hooks
     from tekmemo_git.recall.search import warm
 
@@ -43,17 +43,21 @@ def run(args: Namespace) -> None:
     if not args.no_model:
         workspace.embedder = choose_embedder(repo, workspace.plugins, download=True)
     warm(workspace)
-    found = status(workspace)
-    result = {name: found[name] for name in ("ref", "tip", "records", "remote", "model")}
+    result = {
+        "ref": SHARED,
+        "records": workspace.index().count("type = 'record' AND status IN ('active', 'proposed')"),
+        "remote": memory_remote(repo),
+        "model": workspace.embedder.name if workspace.embedder else None,
+        "workflow": workflow,
+    }
     if args.json:
-        print_json({**result, "workflow": workflow})
+        print_json(result)
     else:
-        print(printable("\n".join(_summary(result, workflow))))
+        print(printable("\n".join(_summary(result))))
 
 
 def _adopt_or_create(workspace: Workspace, remote: str | None) -> None:
     from tekmemo_git.sync.exchange import fetch
-    from tekmemo_git.sync.remote import connect, remotes
 
     store = workspace.store
     connect(workspace.repo, remote)
@@ -68,14 +72,14 @@ def _adopt_or_create(workspace: Workspace, remote: str | None) -> None:
             store.move({SHARED: (root, None)}, "init")
 
 
-def _summary(result: Row, workflow: str | None) -> Iterator[str]:
+def _summary(result: Row) -> Iterator[str]:
     shared = f", shared through {result['remote']}" if result["remote"] else ""
     yield f"Memory is ready on {result['ref']}: {counted(result['records'], 'record')}{shared}."
     if result["model"]:
         yield f"Recall is hybrid, with {result['model']}."
     else:
         yield "Recall is lexical until `git memo model` gets a model."
-    if workflow:
-        yield f"Commit {workflow} to turn on the PR bot."
+    if result["workflow"]:
+        yield f"Commit {result['workflow']} to turn on the PR bot."
     if not result["records"]:
         yield 'Next: `git memo remember "…"`, or `git memo backfill` to learn from history.'

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from tekmemo_git.cli import options, render
-from tekmemo_git.cli.empty import explain_empty, require_known_kinds
+from tekmemo_git.cli.empty import explain_empty
 from tekmemo_git.cli.output import Screen, print_json
 from tekmemo_git.records.read import broken_entries, list_records
 from tekmemo_git.terminal import counted, notice
@@ -18,8 +18,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     workspace = Workspace()
-    filters = options.filters(args, workspace.repo)
-    require_known_kinds(workspace, filters.kinds)
+    filters = options.filters(args, workspace)
     records = list_records(workspace, filters, args.limit)
     if args.json:
         print_json({"results": records})

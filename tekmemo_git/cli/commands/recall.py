@@ -8,7 +8,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
 from tekmemo_git.cli import options, render
-from tekmemo_git.cli.empty import explain_empty, require_known_kinds
+from tekmemo_git.cli.empty import explain_empty
 from tekmemo_git.cli.output import Screen, print_json
 from tekmemo_git.errors import UsageError
 from tekmemo_git.recall.search import MODES, Search
@@ -31,12 +31,11 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     workspace = Workspace()
-    filters, typed = options.filters(args, workspace.repo), " ".join(args.query)
+    filters, typed = options.filters(args, workspace), " ".join(args.query)
     if args.stdin and typed:
         raise UsageError("give a query or --stdin, not both")
     if not (args.stdin or typed.strip() or any(filters._replace(all=False))):
         raise UsageError('recall needs a query, such as `git memo recall "why Postgres?"`')
-    require_known_kinds(workspace, filters.kinds)
     search, warned = Search(workspace), False
     for query in _stdin_queries() if args.stdin else [typed]:
         found = search.recall(query, filters, args.limit, args.mode, args.regex)

@@ -21,8 +21,7 @@ def run(args: Namespace) -> None:
     workspace = Workspace()
     workspace.discard_index()
     warm(workspace)
-    sql = "SELECT count(*) FROM docs WHERE type = 'record'"
-    (records,) = workspace.index().db.execute(sql).fetchone()
+    records = workspace.index().count("type = 'record'")
     model = workspace.embedder.name if workspace.embedder else None
     if args.json:
         print_json({"records": records, "model": model})

@@ -36,12 +36,19 @@ def _facts(found: Row) -> Iterator[tuple[str, str]]:
     among = {"proposed": statuses.get("proposed"), "transient": found["transient"]}
     yield "Of those", _numbers({**among, "waiting for a commit to be pushed": found["pending"]})
     yield "Retired", _numbers({k: n for k, n in statuses.items() if k not in LIVE_STATUSES})
+    yield "Graph", _graph(found["graph"])
+    yield "Hubs", ", ".join(one_line(each["label"], 30) for each in found["graph"]["mostConnected"])
     yield "Recall", f"hybrid, with {found['model']}" if found["model"] else "lexical (no model)"
     yield "Sync", _sync(found)
 
 
 def _numbers(counts: dict[str, int | None]) -> str:
     return ", ".join(f"{number:,} {name}" for name, number in counts.items() if number)
+
+
+def _graph(graph: Row) -> str:
+    nouns = {"nodes": "node", "edges": "edge", "orphans": "orphan", "entities": "derived entity"}
+    return ", ".join(counted(graph[name], noun) for name, noun in nouns.items() if graph[name])
 
 
 def _sync(found: Row) -> str:
