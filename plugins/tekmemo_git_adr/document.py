@@ -49,6 +49,7 @@ class Document:
 
 
 def parse(text: str, suffix: str) -> Document:
+    text = text.replace("\N{NO-BREAK SPACE}", " ")  # Pasted text has it, even after a `#`.
     front = _FRONT_MATTER.match(text)
     fields = _front_matter(front[2]) if front else {}
     body = _UNSEEN.sub("", as_markdown(text[front.end() if front else 0 :], suffix))

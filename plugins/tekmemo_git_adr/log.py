@@ -96,4 +96,7 @@ def _readable(files: list[Path]) -> Iterator[Adr]:
 
 
 def _read(file: Path) -> Adr:
-    return Adr(file, parse(read_text(file), file.suffix.lower()))
+    try:
+        return Adr(file, parse(read_text(file), file.suffix.lower()))
+    except RecursionError:
+        raise MemoError("its markup is nested too deeply; flatten it") from None

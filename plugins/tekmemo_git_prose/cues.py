@@ -33,12 +33,12 @@ CHOICE = _cue(
 )
 PURPOSE = _cue(2, r"deliberate(?:ly)?|intentional(?:ly)?|on purpose|by design|purpose(?:ful)?ly")
 PRACTICE = _cue(
-    1,
+    1.5,
     rf"(?:use|using|keep|store|run|go with){_THEN}(?:instead of|rather than|over){_THEN}{_BECAUSE}",
     rf"{_WE} (?:do{_NOT} )?(?:use|keep|store|avoid|prefer|switch\w*|mov\w+ to){_THEN}{_BECAUSE}",
 )
 CONTRAST = _cue(
-    1,
+    0.5,
     r"instead|rather than|in favou?r of|as opposed to|in place of|prefer\w* \S+ (?:over|to)",
     r"(?:switch|migrat)\w* (?:\S+ ){0,3}(?:from|back)|mov\w+ away|switch\w* to|use \S+ over",
     r"(?:and|,) not (?:code|a|an|the|in|on)",
@@ -50,7 +50,7 @@ RESOLVE = _cue(0.5, r"let's|we (?:will|now|just|simply)|we'll|(?:the|our) soluti
 # Other ways were weighed.
 ALTERNATIVE = _cue(
     2.5,
-    rf"(?:we|i|one|it|this) (?:could|can|might)(?!'t| not){_THEN}(?:but|however)",
+    rf"(?:(?:we|i|one) (?:can|might)|(?:we|i|one|it|this) could)(?!'t| not){_THEN}(?:but|however)",
     rf"(?:would (?:be|have been) (?:nice|better|possible)|ideally|arguably|tempting"
     rf"|was going to){_THEN}(?:but|however)",
     rf"{_WE} (?:first )?(?:tried|considered|thought about|looked (?:at|into)|evaluated"
@@ -67,19 +67,26 @@ TOLERANCE = _cue(
     rf"(?:do|did|ca|does){_NOT} (?:care|see (?:a|any|much)|have to worry|gain)",
 )
 COST = _cue(
-    1,
+    1.5,
     r"complex(?:ity)?|complicated|maintenance|maintain|burden|costs?|expensive|overhead|risky?",
-    r"confusing|surprising|misleading|error[ -]prone|footgun|fragile|unsafe|slower|sensitive",
-    r"too \w+|overly|annoying|awkward|weird|unreliable|dangerous|tricky|trickier|impossible",
+    r"confusing|surprising|misleading|error[ -]prone|footgun|fragile|unsafe|slower",
+    r"too (?!and|but)\w+|overly|annoying|awkward|weird|unreliable|dangerous|trick(?:y|ier)"
+    r"|impossible",
 )
 CONCESSION = _cue(0.5, r"but|however|although|though|unfortunately")
 
 # A reason is given.
 REASON = _cue(
     1,
-    r"because|since (?!\d|v\d|then|commit|version)\w+|so that|otherwise|given that",
-    r"so (?:we|it|they|i|let's|there|users?|can|just|you)|as (?:it|we|they|this|these|there)",
-    r"(?:to|which|this|that) (?:avoids?|prevents?|ensures?|keeps?)|in order to|therefore|hence",
+    r"because|since (?!\d|v\d|then|commit|version)\w+|given that|therefore|hence|thus|due to",
+    r"so (?:it|they|i|let's|there|just|we(?! can))|as (?:it|we|they|this|these|there)",
+)
+# A cause may be a bug's, but an aim is always the author's.
+OBJECTIVE = _cue(
+    1,
+    r"so that|so (?:\S+ ){0,3}(?:can|don't|doesn't|won't)|in order to|otherwise|(?:this|that) way",
+    r"(?:to|which|this|that|and) (?:help )?(?:avoid|prevent|ensure|keep|reduce|save|guarantee)s?",
+    r"for (?:consistency|security|safety|robustness|performance|compatibility)",
 )
 RATIONALE = _cue(
     2,
@@ -98,13 +105,14 @@ AIM = _cue(3, r"our (?:\S+ )?(?:goal|aim|target) (?:for \S+ )?is|we aim (?:to|fo
 TASTE = _cue(
     2,
     rf"{_WE} prefer|prefer(?:red|able)|in my opinion|imh?o|(?:house|code|coding) style",
+    r"i (?:think|believe) (?:\S+ ){1,3}should",
     rf"{_IS}(?:better|safer|simpler|cleaner|best|wiser|(?:more|less) (?:natural|intrusive|invasive"
     r"|flexible|predictable|maintainable|appropriate|robust|reliable|intuitive|sensible))",
     r"conventions?|best practices?|(?:better|safer|simpler|cheaper)(?: \w+){0,2} than",
     r"(?:right|wrong|best|safest|simplest) (?:approach|solution|choice|option|way)",
 )
 OPINION = _cue(
-    0.5, rf"(?:i|we) (?:do{_NOT} )?(?:\w+ )?(?:think|believe|feel)|makes? (?:\w+ )?sense|seems?"
+    1, rf"(?:i|we) (?:do{_NOT} )?(?:\w+ )?(?:think|believe|feel)|makes? (?:\w+ )?sense|seems?"
 )
 
 # Something has to hold.
@@ -116,13 +124,14 @@ RULE = _cue(
     r"(?:^|(?<=[.:;] ))(?:never|always) (?!mind)\w+",
 )
 STRICTNESS = _cue(1, r"must (?:never|always|not|only)|from now on|(?:all|every) (?:\w+ ){1,3}must")
-NORM = _cue(0.5, rf"we (?:should|need to|have to|only|can't|cannot)|should{_NOT}|should only")
+NORM = _cue(1, rf"we (?:should|need to|have to|only|can't|cannot)|should{_NOT}|should only")
 LIMIT = _cue(
     1.5,
     rf"(?:does|do|will){_NOT}(?: \w+)? (?:support|allow|permit|provide|let|work (?:on|with|in))",
-    r"(?:not|no longer)(?: \w+)? (?:supported|maintained|compatible)|only supports?",
+    r"(?:not|no longer)(?: \w+)? (?:supported|maintained|compatible)|(?:only|still) supports?",
+    r"(?:hit\w*|reach\w*|exceed\w*) (?:\S+ ){0,3}limits?|complian(?:t|ce)|reserved for",
     r"limitations?|limited to|unmaintained|end[ -]of[ -]life|eol|incompatible|licen[cs]ing",
-    r"minimum (?:\w+ )?(?:supported|required|version)|msrv|backwards?[ -]compatib\w+",
+    r"minimum (?:\w+ )?(?:supported|required|version)|msrv|(?:back|for)wards?[ -]compat\w*",
     r"(?:work|get)(?:s|ing)?[ -]?a?round|pin(?:s|ned|ning)?|freeze|downgrade|drop\w* support",
 )
 POLICY = _cue(
@@ -131,7 +140,7 @@ POLICY = _cue(
     r"for now|for the time being|until|in the meantime|long(?:er)?[ -]term",
 )
 # People explain at length what they had to think about.
-LENGTH = Cue(1, re.compile(r"^(?:\S+ ){45}"))
+LENGTH = Cue(1.5, re.compile(r"^(?:\S+ ){45}"))
 
 # The work is routine, and its explanation is of little use once it is done.
 DEFECT = _cue(
@@ -146,24 +155,22 @@ HOUSEKEEPING = _cue(
 
 ANYWHERE = (
     *(CHOICE, PURPOSE, PRACTICE, CONTRAST, TURN, RESOLVE, ALTERNATIVE, TOLERANCE, COST, CONCESSION),
-    *(REASON, RATIONALE, INTENT, AIM, TASTE, OPINION, RULE, STRICTNESS, NORM, LIMIT, POLICY),
-    *(LENGTH, DEFECT, HOUSEKEEPING),
+    *(REASON, OBJECTIVE, RATIONALE, INTENT, AIM, TASTE, OPINION, RULE, STRICTNESS, NORM, LIMIT),
+    *(POLICY, LENGTH, DEFECT, HOUSEKEEPING),
 )
 
 ROUTINE = _cue(
     -1.5,
     r"fix(?:e[sd]|up)?|bug|typos?|tests?|docs?|readme|comments?|clean[ -]?up|tidy|wip",
-    r"refactor|simplify|clarify|correct(?:ly)?|clippy|flaky|extract|inline",
+    r"refactor|simplify|clarify|correct(?:ly)?|clippy|flaky|extract|inline|changelog",
 )
 DIRECTION = _cue(
     1,
     r"(?:^|(?<=[:\]] ))(?:use|switch|prefer|adopt|keep|pin|freeze|require|forbid|disallow|ban|drop"
-    r"|disable|deprecate|stop using|default|only|revert to|replace|migrate|enforce|skip|limit)",
+    r"|disable|deprecate|stop using|default|only|revert to|replace|migrate|enforce|skip|limit"
+    r"|refuse|don't|do not|treat)",
 )
 IN_SUBJECT = (ROUTINE, DIRECTION)
 
-# A record needs at least one of these.
-TELLING = (
-    *(CHOICE, PURPOSE, PRACTICE, TURN, ALTERNATIVE, TOLERANCE, RATIONALE, INTENT, AIM, TASTE),
-    *(RULE, LIMIT, DIRECTION),
-)
+# Without one of these there are only hedges and connectives, which any bug story has.
+TELLING = (CHOICE, PURPOSE, PRACTICE, ALTERNATIVE, RATIONALE, AIM, RULE, LIMIT, DIRECTION)

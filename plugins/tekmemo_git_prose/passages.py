@@ -8,7 +8,7 @@ from tekmemo_git_prose.cues import IN_SUBJECT
 from tekmemo_git_prose.reading import (
     THRESHOLD,
     Found,
-    convinces,
+    confidence,
     cues_in,
     kind_of,
     sentences,
@@ -41,10 +41,10 @@ def pick_records(text: str) -> list[dict[str, Any]]:
             "kind": kind_of(found, cues_in(subject)),
             "title": subject,
             "content": _passage(subject, paragraphs, numbers),
-            "confidence": round(0.5 + 0.05 * (weigh(found) - THRESHOLD), 2),
+            "confidence": confidence(found),
         }
         for found, numbers in _topics(subject, paragraphs)
-        if convinces(found)
+        if weigh(found) >= THRESHOLD
     ]
 
 

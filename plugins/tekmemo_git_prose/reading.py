@@ -7,7 +7,7 @@ from tekmemo_git_prose.cues import Cue
 
 Found = frozenset[Cue]
 
-THRESHOLD = 3
+THRESHOLD = 2.5
 
 _NOT_ASSERTED = re.compile(r"`[^`]*`|\"[^\"]*\"|“[^“”]*”|https?://\S+")
 _BETWEEN_SENTENCES = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.) +")
@@ -32,9 +32,9 @@ def weigh(found: Found) -> float:
     return sum(cue.weight for cue in found)
 
 
-def convinces(found: Found) -> bool:
-    """Enough weight, and not from hedges and connectives alone, which any bug story has."""
-    return weigh(found) >= THRESHOLD and not found.isdisjoint(cues.TELLING)
+def confidence(found: Found) -> float:
+    doubt = 0.1 if found.isdisjoint(cues.TELLING) else 0
+    return round(0.5 + 0.1 * (weigh(found) - THRESHOLD) - doubt, 2)
 
 
 def kind_of(found: Found, in_subject: Found) -> str:

@@ -5,8 +5,8 @@ from __future__ import annotations
 import time
 from collections.abc import Iterable, Iterator
 
+from tekmemo_git.capture.branches import Standing, default_branch_tips, published_tips, standings
 from tekmemo_git.capture.commits import commits_by_id
-from tekmemo_git.capture.progress import Standing
 from tekmemo_git.capture.settle import record_input
 from tekmemo_git.extract import history
 from tekmemo_git.extract.adr_folders import read_adrs
@@ -20,12 +20,17 @@ from tekmemo_git.workspace import Workspace
 
 # How much work an interruption can cost, however slow the extractor is.
 _BATCH_SECONDS = 5
+# Few commits hold a decision, so weak guesses over a whole history would be mostly junk.
+_MIN_CONFIDENCE = 0.55
 
 Reading = tuple[Commit, list[Row]]  # A commit, and the record inputs in it.
 
 
 def backfill(
-    workspace: Workspace, revisions: str | None = None, dry_run: bool = False, again: bool = False
+    workspace: Workspace,
+    revisions: str | None = None,
+    dry_run: bool = False,
+    again: bool = False,
 ) -> Row:
     """Gives the recorder's outcome, and how many `commits` it read and `skipped` as read before.
 
@@ -36,15 +41,15 @@ def backfill(
     known = set() if again else journal.commits()
     every = history.commits_in(repo, wanted)
     unread = [each for each in every if each not in known]
-    standings, undone = history.standings(repo, unread), history.reverted(repo)
-    recorder = Recorder(workspace, "backfill", dry_run)
+    reach = standings(repo, unread, default_branch_tips(repo), published_tips(repo))
+    recorder, undone = Recorder(workspace, "backfill", dry_run), history.reverted(repo)
     if wanted and not revisions:
         recorder.mirror(read_adrs(workspace, wanted[0]))
     for batch in _batches(_readings(workspace, unread, undone)):
-        recorder.write(list(_candidates(batch, standings, recorder)))
+        recorder.write(list(_candidates(batch, reach, recorder)))
         if not dry_run:
             # The others are read again, when their records may be shared or come into force.
-            journal.add([commit.id for commit, _ in batch if all(standings[commit.id])])
+            journal.add([commit.id for commit, _ in batch if all(reach[commit.id])])
     recorder.withdraw(_inferred_only_from(workspace, undone))
     return {**recorder.outcome(), "commits": len(unread), "skipped": len(every) - len(unread)}
 
@@ -55,7 +60,12 @@ def _readings(workspace: Workspace, commit_ids: list[str], undone: set[str]) -> 
     for commit in progress(commits, "Reading history", len(commit_ids)):
         text = "" if commit.id in undone else history.own_words(commit)
         found = extract(text, workspace.plugins, settings, author=commit.author)
-        yield commit, [each for each in found if not (commit.id in judged and is_inferred(each))]
+        may_infer = commit.id not in judged
+        yield commit, [r for r in found if not is_inferred(r) or (may_infer and _is_likely(r))]
+
+
+def _is_likely(inferred: Row) -> bool:
+    return bool(inferred["confidence"] >= _MIN_CONFIDENCE)
 
 
 def _already_judged(workspace: Workspace) -> set[str]:
@@ -76,10 +86,10 @@ def _batches(readings: Iterable[Reading]) -> Iterator[list[Reading]]:
 
 
 def _candidates(
-    batch: list[Reading], standings: dict[str, Standing], recorder: Recorder
+    batch: list[Reading], reach: dict[str, Standing], recorder: Recorder
 ) -> Iterator[Candidate]:
     for commit, inputs in batch:
-        merged, published = standings[commit.id]
+        merged, published = reach[commit.id]
         for data in inputs:
             with recorder.noting_refusal(where := f"commit {commit.id[:10]}"):
                 yield Candidate(record_input(commit, data, merged), where, not published)

@@ -13,7 +13,7 @@ _BOT = re.compile(
     re.I,
 )
 _GENERATED = re.compile(
-    r"^\s*(?:Bumps \[|Bumps the \S+ group|updated-dependencies:|<!--\s*renovate-"
+    r"^ *(?:Bumps \[|Bumps the \S+ group|updated-dependencies:|<!--\s*renovate-"
     r"|This PR contains the following updates|Updates the requirements on \["
     r"|:robot: I have created a release)",
     re.M,

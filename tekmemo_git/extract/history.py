@@ -5,9 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from tekmemo_git.capture.branches import default_branch_tips, published_tips
+from tekmemo_git.capture.branches import default_branch_tips
 from tekmemo_git.capture.commits import commits_by_id, reachable
-from tekmemo_git.capture.progress import Standing
 from tekmemo_git.errors import GitError, MemoError
 from tekmemo_git.git import Repo
 from tekmemo_git.values import Commit
@@ -34,12 +33,6 @@ def commits_in(repo: Repo, revisions: Sequence[str]) -> list[str]:
         return repo.text("rev-list", *order, *revisions, "--").split() if revisions else []
     except GitError:
         raise MemoError(f"git knows no {revisions[0]!r}; name a range such as v1.0..main") from None
-
-
-def standings(repo: Repo, commit_ids: Sequence[str]) -> dict[str, Standing]:
-    unmerged = set(reachable(repo, commit_ids, default_branch_tips(repo)))
-    private = set(reachable(repo, commit_ids, published_tips(repo)))
-    return {each: Standing(each not in unmerged, each not in private) for each in commit_ids}
 
 
 def reverted(repo: Repo) -> set[str]:

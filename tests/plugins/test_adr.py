@@ -29,6 +29,7 @@ BODY = f"\n## Context\n\nJobs get lost.\n\n## Decision Outcome\n\n{DECISION}\n"
 LAYOUTS = {
     "nygard.md": nygard("Rejected"),
     "windows.MD": "\ufeff" + nygard("REJECTED").replace("\n", "\r\n"),
+    "pasted.md": nygard("Rejected").replace(" ", "\N{NO-BREAK SPACE}"),
     "madr.md": f"---\nstatus: rejected # or accepted\ndate: 2024-03-05\n---\n{TITLE}{BODY}",
     "log4brains.md": f"{TITLE}\n- Status: rejected\n- Date: 2024-03-05\n{BODY}",
     "bold.md": f"# ADR-1: Use Postgres\n**Date:** March 5, 2024\n**Status**: ❌Rejected\n---{BODY}",
@@ -125,6 +126,11 @@ def test_an_edited_adr_updates_its_record_and_a_bad_file_is_named(repo):
     file.write_bytes(nygard("Accepté").encode("latin-1"))
     refusal = repo.memo("import", "--format", "adr", "docs", code=1).stderr
     assert "docs/adr/0001-a.md: line 7 is not UTF-8" in refusal
+
+
+def test_markup_that_is_nested_too_deeply_is_refused(repo):
+    [item, _] = memo_import(repo.write("0001-a.rst", "- " * 500 + "a"), "adr", repo.path)
+    assert (item.type, item.where) == ("invalid", "0001-a.rst")
 
 
 def test_other_files_are_left_to_other_importers(repo):
