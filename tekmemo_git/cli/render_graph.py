@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import textwrap
 from collections.abc import Iterator
 
 from tekmemo_git.cli.output import Screen
@@ -42,33 +43,40 @@ def full_node(screen: Screen, node: Row) -> Iterator[str]:
 
 
 def surroundings(screen: Screen, found: Row) -> Iterator[str]:
-    """A tree: under each vertex, what it leads to, grouped by how."""
+    """What a vertex leads to, grouped by how."""
     children: dict[str, list[Row]] = {}
     for each in found["results"]:
         children.setdefault(each["via"], []).append(each)
     yield _vertex(screen, found["node"])
-    yield from _tree(screen, found["node"]["key"], children)
+    yield from _blocks(screen, found["node"]["key"], children)
     yield from ("", "Names the same things as") if found["similar"] else ()
     for each in found["similar"]:
         yield f"    {_vertex(screen, each)}"
         yield f"        {screen.paint(one_line(', '.join(each['shares']), 90), 'dim')}"
 
 
-def _tree(screen: Screen, root: str, children: dict[str, list[Row]]) -> Iterator[str]:
-    # A stack, since a chain of edges may be longer than Python lets calls nest.
-    waiting: list[tuple[str, str | None, int]] = [("", root, 0)]
-    while waiting:
-        line, key, level = waiting.pop()
-        yield from [line] if line else []
+def _blocks(screen: Screen, root: str, children: dict[str, list[Row]]) -> Iterator[str]:
+    """Each vertex that leads on gets a block of its own, so that depth needs no indentation."""
+    for via, reached in children.items():
+        yield from () if via == root else ("", f"Through {screen.paint(via, 'yellow')}")
         groups: dict[str, list[Row]] = {}
-        for each in children.get(key or "", ()):
+        for each in reached:
             groups.setdefault(_relation(each), []).append(each)
-        below: list[tuple[str, str | None, int]] = []
         for relation, members in groups.items():
-            below.append((f"{'    ' * level}  {screen.paint(relation, 'bold')}", None, level))
-            indent = "    " * (level + 1)
-            below += [(indent + _vertex(screen, each), each["key"], level + 1) for each in members]
-        waiting += reversed(below)
+            yield f"  {screen.paint(relation, 'bold')}"
+            yield from (f"    {line}" for line in _members(screen, members))
+
+
+def _members(screen: Screen, members: list[Row]) -> Iterator[str]:
+    """Entities share lines, with those that lead furthest first."""
+    yield from (_vertex(screen, each) for each in members if each["origin"] != "entity")
+    entities = [each for each in members if each["origin"] == "entity"]
+    words = [
+        each["key"] + (f"({each['namedBy']:,})" if each["namedBy"] > 1 else "")
+        for each in sorted(entities, key=lambda each: -each["namedBy"])
+    ]
+    lines = textwrap.wrap("  ".join(words), 96, break_long_words=False, break_on_hyphens=False)
+    yield from map(screen.paint, lines)
 
 
 def _relation(reached: Row) -> str:
@@ -88,8 +96,7 @@ def _arrow(edge: Row, origin: str) -> str:
 def _vertex(screen: Screen, vertex: Row) -> str:
     key = screen.paint(vertex["key"], "yellow")
     if vertex["origin"] == "entity":
-        named = vertex.get("namedBy", 0)
-        return key + (screen.paint(f"  named by {named:,}", "dim") if named > 1 else "")
+        return key
     kind = screen.paint(one_line(vertex["node_type"], 60), "cyan")
     return f"{key}  {kind}  {_flags(screen, vertex)}{screen.paint(one_line(vertex['label'], 80))}"
 
@@ -102,7 +109,7 @@ def _node_fields(node: Row) -> Iterator[tuple[str, object]]:
         written = {**profile["kinds"], "node": profile["nodes"]}
         yield "Recorded", ", ".join(counted(n, kind) for kind, n in written.items() if n)
         yield "Last active", profile["lastActive"]
-        yield "Topics", ", ".join(each["label"] for each in profile["topics"])
+        yield "Topics", ", ".join(profile["topics"])
         for name, field in (("Prefers", "preferences"), ("Goal", "goals"), ("Recent", "recent")):
             yield from ((name, each["label"]) for each in profile[field])
 

@@ -19,7 +19,10 @@ SUPERSESSION = "supersedes"
 MENTION = "mentions"
 # A long document is about what it names most.
 _MAX_MENTIONS = 25
-_RECORD_ID = re.compile(r"\bmem_[0-9a-f]{16}\b")
+_ADR_NUMBER = re.compile(r"(?:^|/)(?:(?:\w+-)?ADR-?)?(\d{1,4})[-_][^\d/][^/]*$", re.I)
+_RECORD_ID = re.compile(r"\b[a-z]+_[0-9a-f]{16}\b")
+
+Labelled = tuple[str, Entity]
 
 
 class Link(NamedTuple):
@@ -54,29 +57,33 @@ class Names:
 
 
 def derive(row: Row, names: Names) -> list[Link]:
-    """One link to each target, the strongest first."""
-    links = [Link(old, SUPERSESSION) for old in row.get("supersedes", ()) if "content" in row]
-    if "content" not in row or row["status"] in LIVE_STATUSES:
-        text = entities.prose(_text(row))
-        for label, entity in (*_declared(row), *_mentioned(row, text)):
-            # A stored node takes the place of the entity of the same name.
-            stored = [Link(key, label) for key in names.standing_for(entity)]
-            links += stored or [Link(entity.key, label, entity)]
-        links += [Link(key, MENTION) for key in (*names.in_text(text), *_RECORD_ID.findall(text))]
-        links += _authorship(row)
+    """One link to each target, the strongest first. A retired record keeps only its lineage."""
+    if "key" in row:
+        links = [*_named(row["description"], [], "", names), *_authorship(row)]
+    else:
+        links = [Link(old, SUPERSESSION) for old in row["supersedes"]]
+        if row["status"] in LIVE_STATUSES:
+            text = f"{row.get('title', '')}\n{row['content']}"
+            folder = posixpath.dirname(_source_file(row))
+            links += [*_named(text, list(_declared(row)), folder, names), *_authorship(row)]
     first: dict[str, Link] = {}
     for link in links:
         first.setdefault(link.target, link)
     return list(first.values())
 
 
-def _text(row: Row) -> str:
-    return f"{row.get('title', '')}\n{row['content']}" if "content" in row else row["description"]
+def _named(text: str, declared: list[Labelled], folder: str, names: Names) -> Iterator[Link]:
+    prose = entities.prose(text)
+    found = Counter(entities.entities(_RECORD_ID.sub(" ", prose), folder))
+    mentioned = [(MENTION, entity) for entity, _ in found.most_common(_MAX_MENTIONS)]
+    for label, entity in _without_short_paths(declared + mentioned):
+        # A stored node takes the place of the entity of the same name.
+        stored = [Link(key, label) for key in names.standing_for(entity)]
+        yield from stored or [Link(entity.key, label, entity)]
+    yield from (Link(key, MENTION) for key in (*names.in_text(prose), *_RECORD_ID.findall(prose)))
 
 
-def _declared(row: Row) -> Iterator[tuple[str, Entity]]:
-    if "content" not in row:
-        return
+def _declared(row: Row) -> Iterator[Labelled]:
     yield from (("tagged", entities.tag(each)) for each in row["tags"])
     yield from (("concerns", entities.path(each)) for each in row["paths"])
     for ref in row["sourceRefs"]:
@@ -85,12 +92,19 @@ def _declared(row: Row) -> Iterator[tuple[str, Entity]]:
         if ref.get("url"):
             yield "cites", entities.url(ref["url"])
         yield from (("cites", each) for each in entities.documents(ref.get("sourceId", "")))
+    if row.get("source") == "adr" and (number := _ADR_NUMBER.search(_source_file(row))):
+        yield from (("is", each) for each in entities.documents(f"ADR-{number[1]}"))
 
 
-def _mentioned(row: Row, text: str) -> Iterator[tuple[str, Entity]]:
-    source = next((ref["path"] for ref in row.get("sourceRefs", ()) if "path" in ref), "")
-    named = Counter(entities.entities(_RECORD_ID.sub(" ", text), posixpath.dirname(source)))
-    return ((MENTION, entity) for entity, _ in named.most_common(_MAX_MENTIONS))
+def _without_short_paths(named: list[Labelled]) -> list[Labelled]:
+    """Beside `src/auth/jwt.py`, `jwt.py` is that same file."""
+    paths = (entity.label.rsplit("/", 8) for _, entity in named if entity.node_type == "asset")
+    endings = {"path:" + "/".join(parts[at:]) for parts in paths for at in range(1, len(parts))}
+    return [(label, each) for label, each in named if label != MENTION or each.key not in endings]
+
+
+def _source_file(row: Row) -> str:
+    return next((ref["path"] for ref in row["sourceRefs"] if "path" in ref), "")
 
 
 def _authorship(row: Row) -> list[Link]:

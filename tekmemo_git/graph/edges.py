@@ -8,17 +8,20 @@ from typing import Any
 from tekmemo_git.change import Change
 from tekmemo_git.errors import MemoError, NotFoundError, UsageError
 from tekmemo_git.graph.inputs import EdgeInput
-from tekmemo_git.graph.keys import missing, sentence, stamps, stored_key
+from tekmemo_git.graph.keys import PROFILE, missing, stored_key
+from tekmemo_git.graph.ledger import drop_edge, log_edge, stamps
+from tekmemo_git.graph.nodes import ensure_profile
 from tekmemo_git.models import validate
 from tekmemo_git.rows import Row, compact_json, digest, statement
 from tekmemo_git.store.tables import EDGES, NODES
-from tekmemo_git.terminal import one_line
 from tekmemo_git.workspace import Workspace
 
 
 def link(workspace: Workspace, keys: Sequence[str], label: str, actor_type: str = "user") -> Row:
     """Gives the edge, with `created`. Each key is a node's, or a record's id or a start of it."""
     with workspace.change("link", actor_type) as change:
+        if PROFILE in keys:
+            ensure_profile(change)
         return put_edge(change, keys, label)
 
 
@@ -68,17 +71,6 @@ def new_edge(change: Change, given: Row) -> Row:
     identity = compact_json([_said(given["label"]), *(ends if len(ends) == 2 else sorted(ends))])
     key = "edge_" + digest(identity)[:16]
     return {"id": key, "label": given["label"], **given, "nodes": ends, **stamps(change, key)}
-
-
-def drop_edge(change: Change, edge: Row) -> None:
-    change.bury(EDGES, edge)
-    summary = one_line(f"unlinked {', '.join(edge['nodes'])}", 100)
-    change.log("edge.forgotten", summary, {"id": edge["id"], "nodes": edge["nodes"]})
-
-
-def log_edge(change: Change, edge: Row, type: str) -> None:
-    summary = one_line(sentence(edge), 200)
-    change.log(type, summary, {"id": edge["id"], "nodes": edge["nodes"]})
 
 
 def _save(change: Change, edge: Row, type: str) -> None:

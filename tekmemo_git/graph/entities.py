@@ -11,9 +11,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from tekmemo_git.graph import technologies
+from tekmemo_git.graph.proper_names import proper_names
 
 _MAX_NAME = 160
 _FENCE = re.compile(r"^[ \t]*(?:```|~~~)", re.M)
+_INDENTED_CODE = re.compile(r"\n\n(?:(?: {4}|\t)(?![ \t]*(?:[*+-]|\d+\.) ).*\n?)+")
 _URL = re.compile(r"""https?://[^\s<>"'`\[\]()|\\{}，。）]+""")
 _NOT_A_PLACE = re.compile(r"https?://(?:[\w.-]*\bexample\.|localhost|127\.|[^.]*$|.*[$*…])")
 _DOCUMENT = re.compile(
@@ -30,7 +32,7 @@ _FILE = re.compile(
     re.X,
 )
 _FOLDER = re.compile(
-    r"(?:src|lib|apps?|packages|pkg|cmd|internal|crates|\.\w+)/[\w./-]+|[\w.][\w./-]+/"
+    r"(?:src|lib|apps?|packages|pkg|cmd|internal|crates|\.\w+)/[\w./-]+|\.\w+/|[a-z][\w-]*(?:/[\w.-]+)+/"
 )
 _IDENTIFIER = re.compile(r"[A-Za-z_]\w*(?:(?:\.|::)[A-Za-z_]\w*)*")
 _CODE_SHAPE = re.compile(r"[A-Za-z\d]_[A-Za-z]|[a-z]{2}[A-Z][a-z]|[A-Z]{2}[a-z]{3}|::")
@@ -76,7 +78,7 @@ def documents(text: str) -> Iterator[Entity]:
 
 def prose(text: str) -> str:
     """`text` without its code blocks, which name everything and are about little of it."""
-    return "\n".join(_FENCE.split(text)[::2])
+    return _INDENTED_CODE.sub("\n\n", "\n".join(_FENCE.split(text.replace("\r\n", "\n"))[::2]))
 
 
 def entities(text: str, folder: str = "") -> Iterator[Entity]:
@@ -86,21 +88,24 @@ def entities(text: str, folder: str = "") -> Iterator[Entity]:
             yield url(address)
     text = _URL.sub(" ", text)
     yield from documents(text)
+    yield from map(_proper_name, proper_names(text).elements())
     for found in _TOKEN.finditer(text):
-        word, start = (
-            found[0].strip("*").rstrip(".-#" if len(found[0]) > 3 else ".-"),
-            found.start(),
-        )
-        before = text[max(0, start - 3) : start]
-        if len(word) > _MAX_NAME:
+        word, start, end = found[0].strip("*").rstrip(".-"), *found.span()
+        ordinary = word.isalpha() and (word.istitle() or word.islower())
+        if ordinary and word.lower() not in technologies.FIRST_WORDS and text[start - 1] != "`":
             continue
-        if named := list(_technologies(word, before, text[found.end() : found.end() + 40])):
-            yield from named
-        elif before.endswith("](") and folder and _FILE.fullmatch(word.partition("#")[0]):
-            yield path(posixpath.join(folder, word.partition("#")[0]))
-        elif not (word.isalpha() and word[1:].islower()) or before.endswith("`"):
-            quoted = before.endswith("`") and text[found.end() : found.end() + 1] in ("`", "(")
-            yield from filter(None, [_shaped(word, quoted)])
+        if len(word) <= _MAX_NAME:
+            yield from _in_word(word, text[max(0, start - 3) : start], text[end : end + 40], folder)
+
+
+def _in_word(word: str, before: str, after: str, folder: str) -> Iterator[Entity]:
+    if named := list(_technologies(word, before, after)):
+        yield from named
+    elif before.endswith("](") and _FILE.fullmatch(target := word.partition("#")[0]):
+        yield path(posixpath.join(folder, target).lstrip("/"))
+    else:
+        quoted = before.endswith("`") and after.startswith(("`", "("))
+        yield from filter(None, (_shaped(each, quoted) for each in _alternatives(word)))
 
 
 def _technologies(word: str, before: str, after: str) -> Iterator[Entity]:
@@ -117,20 +122,30 @@ def _technologies(word: str, before: str, after: str) -> Iterator[Entity]:
         yield from map(technology, filter(None, names))
 
 
+def _alternatives(word: str) -> list[str]:
+    """`a.json/b.json` is two files, not one inside the other."""
+    parts = word.split("/")
+    return parts if len(parts) > 1 and all(map(_FILE.fullmatch, parts)) else [word]
+
+
 def _shaped(word: str, quoted: bool) -> Entity | None:
     if package := _PACKAGE.match(word):
         return _code(package[0])
-    if "*" in word or "$" in word or word.startswith(("/", "..", "~")):
+    if "*" in word or "$" in word or word.startswith(("/", "..", "~")) or re.match(r"-\w", word):
         return None
     if _FILE.fullmatch(word) or _FOLDER.fullmatch(word):
         return path(word)
     if _HANDLE.fullmatch(word):
         return None if quoted else Entity(f"person:{word[1:]}", word, "person")
-    name = word.removesuffix("()").strip("_") if not quoted else word.removesuffix("()")
+    name = word.removesuffix("()").strip("" if quoted else "_")
     if len(name) < 4 or name in _LITERALS:
         return None
     is_code = _IDENTIFIER.fullmatch(name) and (_CODE_SHAPE.search(name) or word.endswith("()"))
     return _code(name) if is_code or (quoted and _QUOTED_NAME.fullmatch(name)) else None
+
+
+def _proper_name(name: str) -> Entity:
+    return Entity("name:" + name.lower().replace(" ", "-"), name, "concept")
 
 
 def _code(name: str) -> Entity:

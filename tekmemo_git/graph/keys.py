@@ -1,4 +1,4 @@
-"""How nodes and edges are named and stamped."""
+"""How nodes and edges are named."""
 
 from __future__ import annotations
 
@@ -32,11 +32,6 @@ def sentence(edge: Row) -> str:
 def stored_key(change: Change, typed: str) -> str:
     """Memory is shared, so `user_profile` is another node for each person."""
     return person(change.author)[0] if typed == PROFILE else typed
-
-
-def stamps(change: Change, key: str) -> Row:
-    generation = change.next_generation(key)
-    return {"createdAt": change.now, "author": change.author, "generation": generation}
 
 
 def missing(index: Index, typed: str, what: str = "node") -> NotFoundError:

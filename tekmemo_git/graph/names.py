@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 
 from tekmemo_git.graph import technologies
+from tekmemo_git.graph.keys import person
 from tekmemo_git.graph.node_types import BUILT_IN, canonical
 from tekmemo_git.index.terms import UNSPACED
 from tekmemo_git.rows import Row
@@ -47,8 +48,8 @@ def names_of(node: Row) -> Iterator[tuple[str, bool]]:
 def _spellings(node: Row) -> Iterator[str]:
     key, aliases = node["key"], node["data"].get("aliases")
     given = [node["data"].get("name"), *(aliases[:20] if isinstance(aliases, list) else ())]
-    if node["node_type"] == "user":
-        given.append(node.get("author", "").partition(" <")[0])
+    author_key, author_name = person(node.get("author", ""))
+    given += [author_name] if author_key == key else []
     prefix, *rest = re.split("[_:-]", key, maxsplit=1)
     if rest and canonical(prefix) in (*_KINDS, node["node_type"]):
         given += rest

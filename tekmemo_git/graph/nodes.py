@@ -8,14 +8,14 @@ from typing import Any
 from tekmemo_git.change import Change
 from tekmemo_git.errors import MemoError
 from tekmemo_git.graph.catalogue import register, type_name
-from tekmemo_git.graph.edges import drop_edge
 from tekmemo_git.graph.inputs import NodeInput
-from tekmemo_git.graph.keys import PROFILE, missing, person, stamps, stored_key
+from tekmemo_git.graph.keys import PROFILE, missing, person, stored_key
+from tekmemo_git.graph.ledger import drop_edge, log_node, stamps
 from tekmemo_git.graph.node_types import DEFAULT_TYPE
 from tekmemo_git.models import validate
 from tekmemo_git.rows import Row
 from tekmemo_git.store.tables import EDGES, NODES
-from tekmemo_git.terminal import counted, one_line
+from tekmemo_git.terminal import counted
 from tekmemo_git.workspace import Workspace
 
 
@@ -54,13 +54,14 @@ def update_node(workspace: Workspace, key: str, fields: Mapping[str, Any]) -> Ro
 
 
 def forget_node(workspace: Workspace, key: str, cascade: bool, actor_type: str = "user") -> Row:
-    """Without `cascade`, a node that has edges is refused, since they would dangle."""
+    """Without `cascade`, a node is refused if it has edges that a person made."""
     with workspace.change("forget node", actor_type) as change:
         node = _stored_node(change, key)
         edges = change.index.with_facet("end", node["key"])
-        if edges and not cascade:
+        made_by_people = [edge for edge in edges if "enrichment" not in edge]
+        if made_by_people and not cascade:
             raise MemoError(
-                f"{key} has {counted(len(edges), 'edge')}; unlink first, "
+                f"{key} has {counted(len(made_by_people), 'edge')}; unlink first, "
                 "or pass --cascade to forget its edges with it"
             )
         for edge in edges:
@@ -82,15 +83,6 @@ def new_node(change: Change, given: Row) -> Row:
         raise MemoError(f"{key} is the id of a record or an edge; give the node another key")
     blank = {"key": key, "description": given["description"], "node_type": DEFAULT_TYPE, "data": {}}
     return _changed(change, blank, given) | stamps(change, key)
-
-
-def log_node(change: Change, node: Row, old: Row | None = None) -> None:
-    metadata = {"id": node["key"], "node_type": node["node_type"]}
-    if old:
-        changed = (name for name in {**old, **node} if old.get(name) != node.get(name))
-        metadata["fields"] = [name for name in changed if name != "updatedAt"]
-    summary = one_line(node["description"][:400], 100)
-    change.log("node.updated" if old else "node.created", summary, metadata)
 
 
 def _changed(change: Change, held: Row, given: Row) -> Row:

@@ -6,7 +6,8 @@ import json
 from collections import Counter
 
 from tekmemo_git.graph.derive import AUTHORSHIP
-from tekmemo_git.graph.view import EACH, Graph, derived_edge
+from tekmemo_git.graph.tables import EACH
+from tekmemo_git.graph.view import Graph, derived_edge
 from tekmemo_git.graph.walk import walk
 from tekmemo_git.rows import Row
 
@@ -69,12 +70,15 @@ def _thinned(graph: Graph, links: list[Row], sources: int) -> list[Row]:
     entities = {key for key, each in graph.vertices(named).items() if each["origin"] == "entity"}
     if sum(named[key] for key in entities) <= _SMALL:
         return links
-    kept: dict[str, list[Row]] = {}
+    shared: dict[str, list[Row]] = {}
     for link in links:
         source, target = link["nodes"]
-        if target in entities and 1 < named[target] <= max(6, sources // 3):
-            kept.setdefault(source, []).append(link)
-    chosen = [link for each in kept.values() for link in each[:_ENTITIES_EACH]]
+        if target in entities and named[target] > 1:
+            shared.setdefault(source, []).append(link)
+    chosen = []
+    for own in shared.values():
+        telling = [link for link in own if named[link["nodes"][1]] <= max(6, sources // 3)]
+        chosen += telling[:_ENTITIES_EACH] or own[:1]
     drawn = Counter(link["nodes"][1] for link in chosen)
     direct = [link for link in links if link["nodes"][1] not in entities]
     return direct + [link for link in chosen if drawn[link["nodes"][1]] > 1]

@@ -21,7 +21,7 @@ def profile(graph: Graph, key: str) -> Row:
         "kinds": dict(kinds.most_common()),
         "nodes": len(written) - kinds.total(),
         "lastActive": written[0][3] if written else None,
-        "topics": _labels(graph, _topics(graph, key)),
+        "topics": _topics(graph, key),
         "preferences": _labels(graph, [each[0] for each in written if each[2] == "preference"]),
         "goals": _labels(graph, [each[0] for each in written if each[2] == "goal"]),
         "recent": _labels(graph, [each[0] for each in written[:3]]),

@@ -7,11 +7,14 @@ from tekmemo_git.graph.derive import AUTHORSHIP
 from tekmemo_git.graph.keys import PROFILE, missing, person
 from tekmemo_git.graph.node_types import canonical, known_as, stored_types
 from tekmemo_git.graph.profile import profile
+from tekmemo_git.graph.tables import backlog
 from tekmemo_git.graph.view import Graph
 from tekmemo_git.graph.walk import similar, walk
+from tekmemo_git.index.index import Index
 from tekmemo_git.rows import Row
 from tekmemo_git.workspace import Workspace, self_healing
 
+_QUICKLY_DERIVED = 2_000
 # Joined to no other node or record. An entity is no company, and a profile needs none.
 _ORPHAN = f"""kind != 'user'
     AND NOT EXISTS (SELECT 1 FROM facets WHERE name = 'end' AND value = docs.key)
@@ -68,17 +71,20 @@ def related(workspace: Workspace, key: str, depth: int = 1, limit: int | None = 
 
 @self_healing
 def overview(workspace: Workspace) -> Row:
-    graph = Graph(workspace)
+    """Never slow: while much waits to be derived, what needs that is None or empty."""
+    index = workspace.index()
     sql = "SELECT kind, count(*) FROM docs WHERE type = 'node' GROUP BY 1 ORDER BY 2 DESC, 1"
-    types = dict(graph.db.execute(sql))
+    types = dict(index.db.execute(sql))
+    edges = _count(index, "docs WHERE type = 'edge'")
+    stored = {"nodes": sum(types.values()), "types": types, "edges": edges}
+    if backlog(index) > _QUICKLY_DERIVED:
+        return stored | {"orphans": None, "entities": None, "mostConnected": []}
+    graph = Graph(workspace)
     ranked = dict(graph.db.execute(_MOST_CONNECTED, (AUTHORSHIP,)))
     vertices = graph.vertices(ranked)
-    return {
-        "nodes": sum(types.values()),
-        "types": types,
-        "edges": _count(graph, "docs WHERE type = 'edge'"),
-        "orphans": _count(graph, f"docs WHERE type = 'node' AND {_ORPHAN}"),
-        "entities": _count(graph, "graph_entities WHERE node_type != 'user'"),
+    return stored | {
+        "orphans": _count(graph.index, f"docs WHERE type = 'node' AND {_ORPHAN}"),
+        "entities": _count(graph.index, "graph_entities WHERE node_type != 'user'"),
         "mostConnected": [vertices[k] | {"degree": n} for k, n in ranked.items() if k in vertices],
     }
 
@@ -103,8 +109,8 @@ def whole_graph(
     return picture.around(graph, graph.find(key)["key"], depth, derived, limit)
 
 
-def _count(graph: Graph, rows: str) -> int:
-    return int(graph.db.execute(f"SELECT count(*) FROM {rows}").fetchone()[0])
+def _count(index: Index, rows: str) -> int:
+    return int(index.db.execute(f"SELECT count(*) FROM {rows}").fetchone()[0])
 
 
 def _type_name(workspace: Workspace, typed: str) -> str:

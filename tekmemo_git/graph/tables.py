@@ -6,6 +6,7 @@ the graph has first been read.
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterable
 
 from tekmemo_git.graph.derive import Names, derive
@@ -31,21 +32,33 @@ _SCHEMA = (
     ),
     "INSERT OR IGNORE INTO graph_changed SELECT key FROM docs WHERE type != 'edge'",
 )
-_CHANGED = "(SELECT key FROM graph_changed)"
+EACH = "(SELECT value FROM json_each(?))"
 _TOUCH = "INSERT OR IGNORE INTO graph_changed "
 # Small enough that a writer, who needs the same lock, never waits long.
 _BATCH = 1_000
 
 
+def backlog(index: Index) -> int:
+    """How many records and nodes have changed since the graph was last derived."""
+    rows = "graph_changed" if index.state("graph") else "docs WHERE type != 'edge'"
+    return int(index.db.execute(f"SELECT count(*) FROM {rows}").fetchone()[0])
+
+
 def catch_up(index: Index) -> None:
     if not index.state("graph"):
         _create(index)
-    (waiting,) = index.db.execute("SELECT count(*) FROM graph_changed").fetchone()
-    if waiting > _BATCH:
-        for _ in progress(range(waiting // _BATCH), "Deriving the graph"):
+    if backlog(index) > _BATCH:
+        # All names first, or each batch would send the earlier ones round again.
+        with index.writing():
+            _update_names(index, _changed(index, -1))
+        for _ in progress(range(backlog(index) // _BATCH), "Deriving the graph"):
             _derive_batch(index)
-    while index.db.execute("SELECT 1 FROM graph_changed").fetchone():
+    while backlog(index):
         _derive_batch(index)
+
+
+def _changed(index: Index, limit: int) -> list[str]:
+    return [key for (key,) in index.db.execute("SELECT key FROM graph_changed LIMIT ?", (limit,))]
 
 
 def _create(index: Index) -> None:
@@ -58,9 +71,9 @@ def _create(index: Index) -> None:
 
 def _derive_batch(index: Index) -> None:
     with index.writing():
-        _update_names(index)
+        keys = _changed(index, _BATCH)
+        _update_names(index, keys)
         names = Names(index.db.execute("SELECT name, key, capital FROM graph_names").fetchall())
-        keys = [key for (key,) in index.db.execute(f"{_CHANGED[1:-1]} LIMIT {_BATCH}")]
         former = {target for key in keys for target in _relink(index, key, names)}
         index.db.executemany(
             "DELETE FROM graph_entities WHERE key = ?1"
@@ -70,11 +83,13 @@ def _derive_batch(index: Index) -> None:
         index.db.executemany("DELETE FROM graph_changed WHERE key = ?", zip(keys))
 
 
-def _update_names(index: Index) -> None:
+def _update_names(index: Index, keys: list[str]) -> None:
     """When a node gains or loses a name, whatever uses that name is derived again."""
-    nodes = index.rows(f"type = 'node' AND key IN {_CHANGED}")
+    nodes = index.rows(f"+type = 'node' AND key IN {EACH}", json.dumps(keys))
     wanted = {(node["key"], *name) for node in nodes for name in names_of(node)}
-    held = set(index.db.execute(f"SELECT * FROM graph_names WHERE key IN {_CHANGED}"))
+    held = set(
+        index.db.execute(f"SELECT * FROM graph_names WHERE key IN {EACH}", (json.dumps(keys),))
+    )
     for key, name, _ in held - wanted:
         index.db.execute("DELETE FROM graph_names WHERE key = ? AND name = ?", (key, name))
         index.db.execute(f"{_TOUCH} SELECT source FROM graph_links WHERE target = ?", (key,))
@@ -90,16 +105,14 @@ def _touch_users_of(index: Index, names: Iterable[str]) -> None:
             (name,),
         )
         # In a script without spaces, each character starts a term of the index.
-        terms = " ".join(f'"{each}"' + "*" * (not each.isascii()) for each in _terms(name))
+        terms = " ".join(
+            f'"{each}"' + "*" * (not each.isascii()) for each in index_terms(name).split()
+        )
         index.db.execute(
             f"{_TOUCH} SELECT key FROM words JOIN docs ON doc = words.rowid"
             " WHERE words MATCH ? AND type != 'edge'",
             (terms,),
         )
-
-
-def _terms(name: str) -> list[str]:
-    return index_terms(name).split()
 
 
 def _relink(index: Index, key: str, names: Names) -> list[str]:

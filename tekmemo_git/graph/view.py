@@ -9,13 +9,11 @@ from tekmemo_git.errors import NotFoundError, UsageError
 from tekmemo_git.graph.derive import AUTHORSHIP
 from tekmemo_git.graph.keys import PROFILE, missing, person
 from tekmemo_git.graph.names import plain
-from tekmemo_git.graph.tables import catch_up
+from tekmemo_git.graph.tables import EACH, catch_up
 from tekmemo_git.graph.technologies import by_name
 from tekmemo_git.rows import Row, headline
 from tekmemo_git.terminal import one_line
 from tekmemo_git.workspace import Workspace
-
-EACH = "(SELECT value FROM json_each(?))"
 
 
 class Graph:
@@ -108,7 +106,7 @@ def _vertex(key: str, label: str, node_type: str, origin: str) -> Row:
 
 
 def _row_vertex(row: Row) -> Row:
-    if "content" in row:
+    if "key" not in row:
         marks = {name: row[name] for name in ("status", "pending") if name in row}
         return _vertex(row["id"], headline(row), row["kind"], "record") | marks
     label = one_line(row["description"][:400], 100)

@@ -34,8 +34,8 @@ class Hits:
         return _best_first([*direct, *(hit for each in reached for hit in self._reached(each))])
 
     def _hits(self, row: Row, score: float) -> Iterator[Row]:
-        hit = {"id": row.get("id") or row["key"], "score": round(score, 4), **row}
-        if self._every_status or "content" not in row:
+        hit = {"id": row["key" if "key" in row else "id"], "score": round(score, 4), **row}
+        if self._every_status or "key" in row:
             yield hit
             return
         for record in in_force(self._index, hit):

@@ -9,11 +9,12 @@ from pydantic import BaseModel, Field
 from tekmemo_git.change import Change
 from tekmemo_git.errors import MemoError
 from tekmemo_git.graph.catalogue import register, type_name
-from tekmemo_git.graph.edges import log_edge, new_edge
+from tekmemo_git.graph.edges import new_edge
 from tekmemo_git.graph.inputs import EdgeInput, NodeInput, TypeInput
 from tekmemo_git.graph.keys import stored_key
+from tekmemo_git.graph.ledger import log_edge, log_node
 from tekmemo_git.graph.node_types import PROTECTED, canonical
-from tekmemo_git.graph.nodes import log_node, new_node
+from tekmemo_git.graph.nodes import new_node
 from tekmemo_git.models import Line, Model, Time, validate
 from tekmemo_git.rows import Row
 from tekmemo_git.store.tables import EDGES, NODES, TYPES
