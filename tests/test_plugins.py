@@ -1,6 +1,8 @@
+import sys
+
 import pytest
 
-from tests.support import install_plugin
+from tests.support import PROJECT, install_plugin
 
 TEXT = "Queue jobs in Postgres, because we already run it."
 
@@ -69,3 +71,20 @@ def test_a_newly_installed_plugin_is_found_despite_the_cache(repo, plugin):
     assert repo.json("remember", "Another record, after the install.")["tierReason"] == "second"
     listed = {each["name"]: each["hooks"] for each in repo.json("plugins")["results"]}
     assert listed["second"] == ["memo_classify"]
+
+
+def test_the_tutorial_plugin_installs_as_its_own_package_and_works(repo, tmp_path, monkeypatch):
+    pip = (sys.executable, "-m", "pip", "install", "--no-deps", "--no-build-isolation")
+    repo.run(*pip, "--target", tmp_path / "site", PROJECT / "docs" / "tutorial-plugin")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"))
+    repo.memo("init", "--no-model")
+    repo.git("config", "memo.acmeFeed", tmp_path / "feed")
+
+    repo.memo("import", repo.write("rows.csv", f'content,kind\n"{TEXT}",decision\n'))
+    stand_up = repo.json("remember", "Ann is pairing with Bob today.", "--tag", "standup")
+    repo.commit("Add a rule\n\nPolicy: Every endpoint needs a rate limit.")
+
+    assert stand_up["tierReason"] == "stand-up"
+    assert {each["kind"] for each in repo.records().values()} == {"decision", "note", "constraint"}
+    assert f"memory.created: {TEXT}" in (tmp_path / "feed").read_text()
+    assert "acme-token" in repo.memo("remember", "Log in with acme-" + "4" * 12, code=1).stderr
