@@ -83,9 +83,7 @@ def _store(workspace: Workspace) -> Findings:
         return
     yield f"format {snapshot.manifest['format']}, at {tip[:10]}", None
     for each in broken_entries(workspace):
-        mend = (
-            f"mend it in a checkout (`git worktree add --detach DIR {SHARED}`); see docs/format.md"
-        )
+        mend = f"edit it in `git worktree add --detach DIR {SHARED}`, commit, and move the ref"
         yield f"in {each['file']}, {each['problem']}: {each['excerpt']}", mend
 
 

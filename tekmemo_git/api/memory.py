@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import os
 import threading
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Literal, Unpack
 
 from tekmemo_git.api.graph import Edges, Nodes
 from tekmemo_git.api.notes import FilterFields, Notes, as_filters
 from tekmemo_git.api.results import Event, RecallResult, Record
+from tekmemo_git.briefing import briefing
 from tekmemo_git.provenance.why import why
+from tekmemo_git.recall.entries import DEFAULT_BUDGET
 from tekmemo_git.recall.search import Search
 from tekmemo_git.records import edit, read
 from tekmemo_git.transfer.exporting import export
@@ -42,11 +45,19 @@ class Memory:
         regex: bool = False,
         **filters: Unpack[FilterFields],
     ) -> RecallResult:
-        found = self._search().recall(query, as_filters(filters), limit, mode, regex)
+        found = self._search().recall(
+            query, as_filters(self._workspace(), filters), limit, mode, regex
+        )
         return RecallResult.model_validate(found)
 
     def why(self, path: str, line: int | None = None) -> list[Record]:
         return [Record.model_validate(row) for row in why(self._workspace(), path, line)]
+
+    def context(
+        self, query: str = "", *, paths: Sequence[str] = (), budget: int = DEFAULT_BUDGET
+    ) -> str:
+        """A briefing for a coding agent, of at most `budget` tokens."""
+        return str(briefing(self._workspace(), query, paths, budget)["text"])
 
     def log(self, id: str | None = None, *, limit: int | None = None) -> list[Event]:
         events = read.ledger(self._workspace(), id, limit=limit)

@@ -10,7 +10,7 @@ from pydantic.alias_generators import to_camel
 
 from tekmemo_git.api.results import Record, WriteResult
 from tekmemo_git.models import RecordInput, SourceRef
-from tekmemo_git.recall.filters import Filters
+from tekmemo_git.recall.filters import Filters, known_kind
 from tekmemo_git.records import edit, read, write
 from tekmemo_git.rows import timestamp
 from tekmemo_git.workspace import Workspace
@@ -64,7 +64,7 @@ class Notes:
 
     def list(self, *, limit: int | None = None, **filters: Unpack[FilterFields]) -> list[Record]:
         """Newest first: active and proposed records, or with `all` every one."""
-        rows = read.list_records(self._workspace(), as_filters(filters), limit)
+        rows = read.list_records(self._workspace(), as_filters(self._workspace(), filters), limit)
         return [Record.model_validate(row) for row in rows]
 
     def edit(
@@ -78,11 +78,11 @@ class Notes:
         edit.forget(self._workspace(), id)
 
 
-def as_filters(given: FilterFields) -> Filters:
+def as_filters(workspace: Workspace, given: FilterFields) -> Filters:
     if unknown := given.keys() - FilterFields.__annotations__:
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
     return Filters(
-        kinds=[given["kind"]] if "kind" in given else (),
+        kinds=[known_kind(workspace, given["kind"])] if "kind" in given else (),
         tags=given.get("tags", ()),
         paths=given.get("paths", ()),
         since=timestamp(given["since"]) if "since" in given else None,

@@ -8,7 +8,7 @@ from typing import Any
 
 from tekmemo_git.errors import UsageError
 from tekmemo_git.git import Repo
-from tekmemo_git.recall.filters import Filters
+from tekmemo_git.recall.filters import Filters, known_kind
 from tekmemo_git.rows import KINDS, TIERS, Row
 from tekmemo_git.workspace import Workspace
 
@@ -51,7 +51,7 @@ def filters(args: Namespace, workspace: Workspace) -> Filters:
     if not all(key and equals for key, equals, _ in pairs):
         raise UsageError("--where takes KEY=VALUE, such as --where team=platform")
     return Filters(
-        kinds=[_known_kind(workspace, kind) for kind in args.kind or ()],
+        kinds=[known_kind(workspace, kind) for kind in args.kind or ()],
         tags=args.tag or (),
         paths=[workspace.repo.path_from_root(path) for path in args.path or ()],
         since=args.since,
@@ -110,19 +110,6 @@ def json_object(typed: str) -> dict[str, Any]:
     if not isinstance(value, dict):
         raise ArgumentTypeError('must be a JSON object, such as {"team": "platform"}')
     return value
-
-
-def _known_kind(workspace: Workspace, typed: str) -> str:
-    """A misspelt kind would otherwise look like an empty memory."""
-    if typed.lower() in KINDS:
-        return typed
-    from tekmemo_git.graph.node_types import known_as, list_types
-
-    types = list_types(workspace)
-    name = known_as(typed, types)
-    if name not in (*KINDS, *(each["name"] for each in types)):
-        raise UsageError(f"unknown kind {typed!r}; use {', '.join(KINDS)} or a node's type")
-    return name
 
 
 def _source_ref(typed: str, repo: Repo) -> Row:
