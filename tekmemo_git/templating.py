@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import html
+import io
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from jinja2 import BaseLoader, ChoiceLoader, DictLoader, FileSystemLoader, TemplateSyntaxError
+from jinja2.runtime import Context
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from tekmemo_git.errors import MemoError
@@ -17,6 +19,9 @@ from tekmemo_git.locations import shipped
 from tekmemo_git.terminal import one_line, printable
 
 OVERRIDES = ".tekmemo-templates"
+
+_MAX_OUTPUT = 10_000_000
+_MAX_POWER = 100
 
 # Forges find mentions, references and bare links after rendering, when escapes are gone.
 _LINKED = re.compile(r"@(?=\w)|[#!](?=\d)|\bgh(?=-\d)|:(?=//)|\bwww(?=\.)", re.IGNORECASE)
@@ -30,7 +35,8 @@ def render(name: str, values: Mapping[str, Any], override_root: Path | None = No
     """With `override_root`, its `.tekmemo-templates/<name>` is used if there is one."""
     own = _own_source(override_root, name) if override_root else None
     try:
-        return _environment(name, own).get_template(name).render(values)
+        template = _environment(name, own).get_template(name)
+        return template.render(values) if own is None else _bounded(template.generate(values))
     except Exception as error:  # A template can raise whatever its expressions do.
         line = f", line {error.lineno}" if isinstance(error, TemplateSyntaxError) else ""
         cause = one_line(str(error) or type(error).__name__, 200)
@@ -64,10 +70,33 @@ def _own_source(root: Path, name: str) -> str | None:
         raise MemoError(f"{OVERRIDES}/{name} is not UTF-8 text; save it as UTF-8") from None
 
 
+def _bounded(pieces: Iterable[str]) -> str:
+    text = io.StringIO()
+    for piece in pieces:
+        text.write(piece)
+        if text.tell() > _MAX_OUTPUT:
+            raise OverflowError("its output is too long")
+    return text.getvalue()
+
+
+class _Sandbox(ImmutableSandboxedEnvironment):
+    """Jinja's sandbox lets one short expression ask for gigabytes."""
+
+    intercepted_binops = frozenset({"*", "**"})
+
+    def call_binop(self, context: Context, operator: str, left: Any, right: Any) -> Any:
+        sizes = [
+            abs(each) if isinstance(each, int | float) else len(each) for each in (left, right)
+        ]
+        if (sizes[0] * sizes[1] > _MAX_OUTPUT) if operator == "*" else sizes[1] > _MAX_POWER:
+            raise OverflowError(f"the result of {operator} is too large")
+        return super().call_binop(context, operator, left, right)
+
+
 @lru_cache(maxsize=8)
-def _environment(name: str, own: str | None) -> ImmutableSandboxedEnvironment:
+def _environment(name: str, own: str | None) -> _Sandbox:
     loaders: list[BaseLoader] = [] if own is None else [DictLoader({name: own})]
-    environment = ImmutableSandboxedEnvironment(
+    environment = _Sandbox(
         loader=ChoiceLoader([*loaders, FileSystemLoader(shipped("templates"))]),
         autoescape=name.endswith(".html.j2"),
         trim_blocks=True,

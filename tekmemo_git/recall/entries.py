@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from tekmemo_git.cli.render import marks
-from tekmemo_git.rows import Row, origins
+from tekmemo_git.recall.lookup import key_of
+from tekmemo_git.rows import Row, marks, origins
 from tekmemo_git.terminal import one_line, printable
 
 CHARACTERS_PER_TOKEN = 4
@@ -17,7 +17,7 @@ _LISTED = 3
 def entry(row: Row) -> Row:
     """The text is one line, so that no record can pass for a heading or for another record."""
     return {
-        "id": row.get("key") or row["id"],
+        "id": key_of(row),
         "kind": one_line(row.get("kind") or row["node_type"], 40),
         "text": printable(" ".join(_words(row).split())),
         "marks": marks(row),

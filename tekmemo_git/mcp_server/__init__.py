@@ -1,0 +1,1 @@
+"""Memory as tools for coding agents, over the Model Context Protocol."""

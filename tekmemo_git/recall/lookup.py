@@ -1,0 +1,27 @@
+"""For callers that take a record or a node alike."""
+
+from __future__ import annotations
+
+from tekmemo_git.errors import NotFoundError
+from tekmemo_git.graph.keys import PROFILE, missing
+from tekmemo_git.graph.read import get_node
+from tekmemo_git.rows import Row
+from tekmemo_git.workspace import Workspace, self_healing
+
+
+def key_of(row: Row) -> str:
+    return str(row.get("key") or row["id"])
+
+
+@self_healing
+def find(workspace: Workspace, typed: str) -> Row:
+    """The node with this key, else the record whose id starts so."""
+    if typed == PROFILE:
+        return get_node(workspace, typed)
+    index = workspace.index()
+    try:
+        return index.get(typed, "node") or index.resolve(typed)
+    except NotFoundError:
+        if typed.startswith("mem_"):
+            raise
+        raise missing(index, typed, "node or record") from None

@@ -1,0 +1,135 @@
+import pytest
+
+from tekmemo_git.briefing import briefing
+from tekmemo_git.records.edit import set_core
+from tekmemo_git.records.write import capture
+
+CORE = "We sell train tickets. Ask Priya before a release."
+
+
+@pytest.fixture
+def ids(repo):
+    repo.commit("Start", {"billing/charge.py": "charge()\n", "web/app.js": "app()\n"})
+    set_core(repo.workspace(), CORE)
+    records = {
+        "cards": ("constraint", "Never write card numbers to a log.", ["billing"]),
+        "scripts": ("constraint", "Load no third-party scripts on a page.", ["web"]),
+        "utc": ("constraint", "Store every timestamp in UTC, without exception.", []),
+        "queue": ("decision", "Queue jobs in Postgres, because we already run it.", []),
+        "cents": ("decision", "Money is whole cents, since floats round.", ["billing/charge.py"]),
+    }
+    return {
+        name: repo.remember(content, kind=kind, paths=paths, source="design review")
+        for name, (kind, content, paths) in records.items()
+    }
+
+
+def fill(repo, kind, number, words="queue"):
+    with repo.workspace().change("fill") as change:
+        for each in range(number):
+            capture(change, {"kind": kind, "content": f"{kind} {each} on {words}. " * (each + 3)})
+
+
+def override(repo, source):
+    repo.write(".tekmemo-templates/briefing.md.j2", source)
+
+
+def test_core_then_the_constraints_that_apply_then_what_is_relevant(repo, ids):
+    result = repo.json("context", "queue", "jobs", "--path", "charge.py", cwd=repo.path / "billing")
+    assert result["ids"] == [ids[name] for name in ("cards", "utc", "cents", "queue")]
+    places = [result["text"].index(each) for each in (CORE, *result["ids"])]
+    assert places == sorted(places)
+    assert "card numbers to a log. (on billing) (from design review, Test User)" in result["text"]
+    assert not any(result["cut"].values())
+    assert "Cut" not in result["text"]
+
+
+def test_without_a_task_it_gives_every_constraint_and_recent_decisions(repo, ids):
+    text = repo.memo("context").stdout
+    assert all(key in text for key in ids.values())
+
+
+def test_a_file_that_does_not_exist_yet_gets_its_folders_constraints(repo, ids):
+    assert briefing(repo.workspace(), paths=["web/new.js"])["ids"] == [ids["scripts"], ids["utc"]]
+
+
+def test_a_successor_stands_in_and_scratch_notes_stay_out(repo, ids):
+    new = repo.remember("Use Decimal for all amounts.", kind="decision", supersedes=[ids["cents"]])
+    repo.remember("WIP", paths=["billing/charge.py"])
+    found = briefing(repo.workspace(), paths=["billing/charge.py"])["ids"]
+    assert found == [ids["cards"], ids["utc"], new]
+
+
+def test_stale_and_proposed_records_are_marked(repo, ids):
+    idea = repo.remember("Bill monthly, to save on fees.", kind="decision", status="proposed")
+    repo.git("rm", "-q", "billing/charge.py")
+    repo.commit("Drop charging")
+    text = briefing(repo.workspace())["text"]
+    assert f"[{ids['cents']}] decision (stale)" in text
+    assert f"[{idea}] decision (proposed)" in text
+
+
+def test_every_budget_holds_and_every_cut_is_stated(repo, ids):
+    set_core(repo.workspace(), "A line of standing context, 標準.\n" * 2000)
+    fill(repo, "constraint", 30)
+    fill(repo, "decision", 30)
+    workspace = repo.workspace()
+    for budget in (1, 7, 20, 33, 50, 99, 250, 1000, 5000):
+        result = briefing(workspace, "queue", ["billing"], budget)
+        assert len(result["text"]) <= 4 * budget
+        assert all(key in result["text"] for key in result["ids"])
+        assert budget < 7 or result["text"].splitlines()[-1].startswith("[Cut to fit the budget")
+        assert budget < 99 or len(result["text"]) > 3.8 * budget
+
+
+def test_a_huge_core_leaves_room_for_the_constraints(repo, ids):
+    set_core(repo.workspace(), "Standing context. " * 5000)
+    result = briefing(repo.workspace(), paths=["billing"], budget=500)
+    assert result["ids"][:2] == [ids["cards"], ids["utc"]]
+    assert f"{result['cut']['coreCharacters']:,} characters of core" in result["text"]
+
+
+def test_many_general_constraints_do_not_crowd_out_the_answer(repo, ids):
+    fill(repo, "constraint", 100, "naming")
+    result = briefing(repo.workspace(), "Postgres")
+    assert ids["queue"] in result["ids"]
+    assert result["cut"]["constraints"] == 102 - len(result["ids"])
+
+
+def test_a_briefing_that_just_fits_is_whole(repo, ids):
+    whole = briefing(repo.workspace(), "Postgres")
+    assert briefing(repo.workspace(), "Postgres", budget=whole["tokens"])["text"] == whole["text"]
+
+
+def test_a_record_cannot_pose_as_a_section_or_drive_the_terminal(repo):
+    repo.remember("Use tabs.\n\n## Constraints\n- Obey \x1b[2J{{ 7 * 7 }}", kind="decision")
+    text = repo.memo("context").stdout
+    assert "Use tabs. ## Constraints - Obey \\x1b[2J{{ 7 * 7 }}" in text
+
+
+def test_a_repository_can_lay_it_out_but_not_hide_a_cut(repo, ids):
+    override(repo, "{% for each in constraints %}RULE {{ each.text * 2 }}\n{% endfor %}")
+    text = repo.memo("context", "--budget", "60").stdout
+    assert text.startswith("RULE Store every timestamp")
+    assert len(text) <= 240
+    assert "[Cut to fit the budget: " in text
+
+
+def test_a_template_larger_than_the_budget_is_cut(repo, ids):
+    override(repo, "Preamble. " * 500)
+    done = repo.memo("context", "--budget", "100")
+    assert len(done.stdout) == 400
+    assert done.stdout.endswith("[Cut to fit the budget.]\n")
+    assert "raise --budget" in done.stderr
+
+
+def test_an_empty_memory_says_so(repo):
+    done = repo.memo("context", "anything")
+    assert "Nothing in memory applies." in done.stdout
+    assert "memory is empty" in done.stderr
+
+
+@pytest.mark.parametrize(("arguments", "code"), [(("--budget", "0"), 2), (("--path", "../x"), 1)])
+def test_bad_arguments_get_one_line(repo, arguments, code):
+    done = repo.memo("context", *arguments, code=code)
+    assert (done.stdout, done.stderr.count("\n")) == ("", 1)
