@@ -1,0 +1,47 @@
+"""A language model behind any OpenAI-compatible endpoint. Idle until `memo.llm.url` is set."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+# We set the first in our own hooks, and git sets the second in everyone's commit hooks.
+_HOOK_VARIABLES = ("TEKMEMO_IN_HOOK", "GIT_INDEX_FILE")
+_DELIBERATE = ("remember", "edit", "store node", "update node")
+_NEW_WORDS = ("memory.created", "memory.updated", "node.created", "node.updated")
+
+
+def memo_enrich(subject: Mapping[str, Any], settings: Mapping[str, str]) -> dict[str, Any] | None:
+    if not _is_available(settings):
+        return None
+    from tekmemo_git_llm.enrichment import describe
+
+    return describe(subject, settings)
+
+
+def memo_extract(text: str, settings: Mapping[str, str]) -> list[dict[str, Any]] | None:
+    if not (_is_available(settings) and _is_on(settings.get("memo.llm.extract", "false"))):
+        return None
+    from tekmemo_git_llm.extraction import pick_records
+
+    return pick_records(text, settings)
+
+
+def memo_written(
+    root: Path, events: list[dict[str, Any]], settings: Mapping[str, str], reason: str
+) -> None:
+    wanted = reason in _DELIBERATE and _is_on(settings.get("memo.llm.background", "true"))
+    keys = [event["metadata"]["id"] for event in events if event["type"] in _NEW_WORDS]
+    if wanted and keys and _is_available(settings):
+        from tekmemo_git_llm.background import start_enrichment
+
+        start_enrichment(root, keys)
+
+
+def _is_available(settings: Mapping[str, str]) -> bool:
+    in_hook = any(name in os.environ for name in _HOOK_VARIABLES)
+    return bool(settings.get("memo.llm.url")) and not in_hook
+
+
+def _is_on(value: str) -> bool:
+    return value.lower() in ("true", "yes", "on", "1")

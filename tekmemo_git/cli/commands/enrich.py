@@ -1,0 +1,51 @@
+"""Let a language model describe records and nodes, and link them to what they name.
+
+This sends their text to the endpoint in your git config (memo.llm.url and memo.llm.model).
+What the model adds is marked as its own and kept beside the original. Without ids, it takes
+all that is not enriched yet, newest first; it can be interrupted and run again.
+"""
+
+from argparse import SUPPRESS, ArgumentParser, Namespace
+
+from tekmemo_git.cli import options
+from tekmemo_git.cli.output import print_json
+from tekmemo_git.rows import Row
+from tekmemo_git.terminal import counted, notice, printable
+from tekmemo_git.workspace import Workspace
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("ids", nargs="*", metavar="ID", help="a record's id or a node's key")
+    parser.add_argument("-n", "--limit", type=options.positive, metavar="N", help="stop after N")
+    # For plugins, whose `memo_written` starts this detached.
+    parser.add_argument("--background", action="store_true", help=SUPPRESS)
+    options.add_json(parser)
+
+
+def run(args: Namespace) -> int:
+    if args.background:
+        from tekmemo_git.enrich.queue import enrich_in_turn
+
+        enrich_in_turn(Workspace(), args.ids)
+        return 0
+    from tekmemo_git.enrich.run import enrich
+
+    results = []
+    for result in enrich(Workspace(), args.ids, args.limit):
+        results.append(result)
+        if not args.json:
+            _report(result)
+    if args.json:
+        print_json({"results": results})
+    if not results:
+        notice("nothing is waiting to be enriched")
+    return int(any(result["status"] == "failed" for result in results))
+
+
+def _report(result: Row) -> None:
+    if result["status"] == "enriched":
+        added = (counted(len(result[f"{noun}s"]), f"new {noun}") for noun in ("node", "edge"))
+        print(printable(f"Enriched {result['id']}: {', '.join(added)}"), flush=True)
+    else:
+        verdict = "skipped" if result["status"] == "skipped" else "could not enrich"
+        notice(f"{verdict} {result['id']}: {result['reason']}")

@@ -1,0 +1,1 @@
+"""What a language model adds to memory, kept beside what people wrote."""

@@ -1,0 +1,67 @@
+"""What a `memo_enrich` hook may answer. A model wrote it, so it is checked and cut to size."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, ConfigDict, Field, OnErrorOmit, StringConstraints
+
+from tekmemo_git.errors import MemoError
+from tekmemo_git.models import JsonObject, Model, validate
+from tekmemo_git.rows import Row, compact_json
+from tekmemo_git.terminal import one_line, printable
+
+_MOST_ITEMS = 12
+_MAX_DATA = 4_000
+
+
+def _line(longest: int) -> AfterValidator:
+    return AfterValidator(lambda text: one_line(printable(text), longest))
+
+
+def _small(data: Row) -> Row:
+    if len(compact_json(data)) > _MAX_DATA:
+        raise ValueError(f"is over {_MAX_DATA:,} characters")
+    return data
+
+
+_Said = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+_Name = Annotated[_Said, _line(80)]
+_FIRST_FEW = AfterValidator(lambda items: items[:_MOST_ITEMS])
+
+
+class _Lenient(Model):
+    model_config = ConfigDict(extra="ignore")
+
+
+class _Entity(_Lenient):
+    name: _Name
+    type: _Name = "concept"
+    description: Annotated[str, _line(400)] = ""
+    relation: Annotated[str, _line(80)] = ""
+
+
+class _Edge(_Lenient):
+    source: _Name = Field(alias="from")
+    target: _Name = Field(alias="to")
+    label: _Name
+
+
+class _Reply(_Lenient):
+    model: Annotated[_Said, _line(200)]
+    description: Annotated[_Said, _line(2_000)]
+    data: Annotated[JsonObject, AfterValidator(_small)] = {}
+    entities: Annotated[list[OnErrorOmit[_Entity]], _FIRST_FEW] = []
+    edges: Annotated[list[OnErrorOmit[_Edge]], _FIRST_FEW] = []
+    profile: Annotated[str, _line(1_000)] = ""
+
+
+def checked(reply: Any) -> Row:
+    """A malformed entity or edge is dropped. Any other fault refuses the whole reply."""
+    if isinstance(reply, Mapping) and "error" in reply:
+        raise MemoError(one_line(str(reply["error"]), 200))
+    try:
+        return validate(_Reply, reply)
+    except MemoError as error:
+        raise MemoError(f"the model's reply is not usable: {error}") from None

@@ -1,0 +1,65 @@
+"""The model's pass over memory: ask with no lock held, then store each answer as one commit."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from tekmemo_git.enrich import subjects
+from tekmemo_git.enrich.reply import checked
+from tekmemo_git.enrich.storing import Storing
+from tekmemo_git.errors import MemoError, NotFoundError
+from tekmemo_git.recall.lookup import find, key_of
+from tekmemo_git.rows import Row
+from tekmemo_git.store.tables import NODES, NOTES
+from tekmemo_git.terminal import progress
+from tekmemo_git.workspace import Workspace
+
+_NO_MODEL = (
+    "no language model is set up; name yours with `git config memo.llm.url URL` "
+    "and `git config memo.llm.model NAME`"
+)
+
+
+def enrich(
+    workspace: Workspace, typed: Sequence[str] = (), limit: int | None = None
+) -> Iterator[Row]:
+    """Yields `{id, status}` for each of `typed`, or else for all that is waiting.
+
+    A bad reply fails its own subject. Trouble with the endpoint raises, and ends the run.
+    """
+    keys = [key_of(find(workspace, each)) for each in typed] or subjects.waiting(workspace)
+    for key in progress(list(dict.fromkeys(keys))[:limit], "Enriching"):
+        yield {"id": key, **_enrich_one(workspace, key)}
+
+
+def _enrich_one(workspace: Workspace, key: str) -> Row:
+    try:
+        row = find(workspace, key)
+    except NotFoundError:
+        return _skipped("it is forgotten")
+    if reason := subjects.reason_to_skip(row):
+        return _skipped(reason)
+    known = subjects.known_nodes(workspace, row)
+    told = subjects.subject(workspace, row, known)
+    settings = workspace.repo.memo_settings
+    reply = workspace.plugins.first("memo_enrich", subject=told, settings=settings)
+    if reply is None:
+        raise MemoError(_NO_MODEL)
+    try:
+        return _store(workspace, row, told, known, checked(reply))
+    except MemoError as error:
+        return {"status": "failed", "reason": str(error)}
+
+
+def _store(workspace: Workspace, asked: Row, told: Row, known: list[Row], reply: Row) -> Row:
+    with workspace.change("enrich", "system") as change:
+        row = change.shared.get(NODES if "key" in asked else NOTES, key_of(asked))
+        if row is None or subjects.fingerprint(row) != subjects.fingerprint(asked):
+            return _skipped("it changed while the model was at work")
+        if reason := subjects.reason_to_skip(row):
+            return _skipped(reason)
+        return {"status": "enriched", **Storing(change, row, told, known).store(reply)}
+
+
+def _skipped(reason: str) -> Row:
+    return {"status": "skipped", "reason": reason}
