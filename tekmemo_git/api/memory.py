@@ -87,7 +87,7 @@ class Memory:
 
     def sync(self) -> dict[str, Any]:
         """Gives what `git memo sync --json` prints."""
-        from tekmemo_git.sync.session import sync_clone
+        from tekmemo_git.sharing import sync_clone
 
         return sync_clone(self._workspace())
 

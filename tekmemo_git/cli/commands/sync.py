@@ -17,7 +17,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     from tekmemo_git.health import conflicts
-    from tekmemo_git.sync.session import sync_clone
+    from tekmemo_git.sharing import sync_clone
 
     workspace = Workspace()
     result = sync_clone(workspace)
