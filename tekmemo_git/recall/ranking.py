@@ -20,11 +20,12 @@ if TYPE_CHECKING:
 _CANDIDATES = 40
 # The weight of each signal in a score, by mode and by the kind of model.
 _LEXICAL = {"bm25": 2.2, "coverage": 0.5}
-_STATIC = {"bm25": 2.2, "coverage": 0.25, "cosine": 1.0, "alignment": 1.5}
-_CONTEXTUAL = {"bm25": 2.2, "coverage": 0.5, "cosine": 2.5}
+_STATIC = {"bm25": 2.2, "coverage": 0.25, "cosine": 2.0, "alignment": 2.0}
+_CONTEXTUAL = {"bm25": 2.2, "coverage": 1.0, "cosine": 3.0}
+# What a doc needs to be a hit at all. benchmarks/abstention.py measures both kinds of error.
 _MIN_COVERAGE = 0.2
-_CHANCE_COSINE, _CHANCE_GROWTH = 0.17, 0.016
-_TAIL = 0.5
+_CHANCE_COSINE, _CHANCE_GROWTH = 0.17, 0.018
+_SHARE_OF_BEST = 0.45
 
 Signals = dict[str, Sequence[float]]
 
@@ -103,4 +104,4 @@ def _worth_showing(found: Candidates) -> list[tuple[int, float]]:
     """The convincing docs that come anywhere near the best of them, newer first among equals."""
     kept = [(doc, score) for doc, score, convincing in zip(*found, strict=True) if convincing]
     kept.sort(key=lambda hit: (-hit[1], -hit[0]))
-    return [hit for hit in kept if hit[1] >= _TAIL * kept[0][1]]
+    return [hit for hit in kept if hit[1] >= _SHARE_OF_BEST * kept[0][1]]

@@ -1,0 +1,41 @@
+import numpy as np
+import pytest
+from tekmemo_git_onnx import memo_embedder
+
+NAME = "onnx:Xenova/all-MiniLM-L6-v2"
+
+
+@pytest.fixture
+def hub_cache(request, monkeypatch):
+    """Kept between runs, so that the model is downloaded once."""
+    cache = request.config.cache.mkdir("hub")
+    monkeypatch.setenv("HF_HUB_CACHE", str(cache))
+    return cache
+
+
+def test_other_names_are_left_to_other_embedders():
+    assert memo_embedder("sentence-transformers/all-MiniLM-L6-v2", download=True) is None
+
+
+def test_recall_never_downloads_the_model(repo):
+    repo.git("config", "memo.model", NAME)
+    assert repo.json("recall", "anything")["mode"] == "lexical"
+
+
+def test_a_transformer_answers_in_other_words_offline(hub_cache, repo, monkeypatch):
+    key = repo.remember("Keep everything in one repository so that changes stay atomic.")
+    repo.remember("Store money as integer cents, never floats.")
+    assert repo.json("model", NAME) == {"model": NAME}
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+
+    assert repo.json("recall", "why not split up the git repo?")["results"][0]["id"] == key
+    assert repo.json("recall", "how do penguins stay warm?")["results"] == []
+
+
+def test_a_vector_from_a_folder_does_not_depend_on_its_batch(hub_cache, repo):
+    repo.memo("model", NAME)
+    folder = next(hub_cache.glob("*/snapshots/*"))
+    embedder = memo_embedder(f"onnx:{folder}", download=False)
+    together = embedder.embed(["Queue jobs.", "word " * 2000, ""])
+    assert np.array_equal(together[0], embedder.embed(["Queue jobs."])[0])
+    assert np.allclose(np.linalg.norm(together, axis=1), 1)
