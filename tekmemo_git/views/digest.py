@@ -5,7 +5,7 @@ from __future__ import annotations
 from urllib.parse import quote
 
 from tekmemo_git.index.index import Index
-from tekmemo_git.rows import KINDS, LIVE_STATUSES, Row, headline, timestamp
+from tekmemo_git.rows import KINDS, LIVE_STATUSES, Row, headline, marks, timestamp
 from tekmemo_git.templating import render
 from tekmemo_git.terminal import one_line
 from tekmemo_git.views.markup import gist
@@ -70,7 +70,7 @@ def _facts(record: Row) -> list[str]:
     found = (
         record["createdAt"][:10],
         author_name(record),
-        "inferred" if record["metadata"].get("inferred") else "",
+        *marks(record),
         record["paths"] and f"on {one_line(', '.join(record['paths']), 80)}",
     )
     return [fact for fact in found if fact]

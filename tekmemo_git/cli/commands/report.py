@@ -1,0 +1,45 @@
+"""Write memory as one HTML page that works offline: search, a timeline, chains and the graph.
+
+It is made to be passed on, so records from commits not yet pushed are left out.
+"""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from tekmemo_git.cli import options
+from tekmemo_git.cli.empty import explain_empty
+from tekmemo_git.cli.output import print_json
+from tekmemo_git.errors import UsageError
+from tekmemo_git.terminal import counted, printable
+from tekmemo_git.workspace import Workspace
+
+_DEFAULT = "memo-report.html"
+
+
+def configure(parser: ArgumentParser) -> None:
+    help = f"where to write it, or - for stdout (default {_DEFAULT})"
+    parser.add_argument("-o", "--output", default=_DEFAULT, metavar="FILE", help=help)
+    options.add_json(parser)
+
+
+def run(args: Namespace) -> None:
+    from tekmemo_git.views.report import report_data, report_html
+
+    if args.output == "-" and args.json:
+        raise UsageError("the page and the JSON cannot share stdout; give -o a file")
+    workspace = Workspace()
+    data = report_data(workspace)
+    if args.output == "-":
+        print(report_html(data), end="")
+    else:
+        Path(args.output).write_text(report_html(data), "utf-8")
+        _confirm(args, len(data["records"]))
+    if not data["records"]:
+        explain_empty(workspace, "no record is shared yet, so the page lists none")
+
+
+def _confirm(args: Namespace, records: int) -> None:
+    if args.json:
+        print_json({"path": args.output, "records": records})
+    else:
+        print(printable(f"Wrote {counted(records, 'record')} to {args.output}"))

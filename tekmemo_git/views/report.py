@@ -1,0 +1,90 @@
+"""All of the team's memory as one HTML page that needs nothing else."""
+
+from __future__ import annotations
+
+from base64 import b64encode
+
+from markupsafe import Markup
+
+from tekmemo_git.graph.read import whole_graph
+from tekmemo_git.locations import shipped
+from tekmemo_git.provenance.stale import mark_stale
+from tekmemo_git.rows import KINDS, Row, digest, marks, timestamp
+from tekmemo_git.templating import render
+from tekmemo_git.terminal import printable, progress
+from tekmemo_git.views.markup import gist, safe_html
+from tekmemo_git.views.published import author_name, published, sources
+from tekmemo_git.workspace import Workspace, self_healing
+
+_SCRIPTS = ("report-cards.js", "report-timeline.js", "report-chains.js", "report-graph.js")
+_AS_STORED = ("id", "kind", "status", "createdAt", "tags", "paths", "supersedes")
+
+
+@self_healing
+def report_data(workspace: Workspace) -> Row:
+    """All that the page shows, with the records newest first."""
+    index = workspace.index()
+    known = index.rows("type = 'record' ORDER BY created DESC, doc DESC")
+    records = mark_stale(workspace, published(workspace, index, known))
+    unpushed = {record["id"] for record in known if record.get("pending")}
+    return {
+        "name": printable(workspace.repo.root.name),
+        "written": timestamp()[:10],
+        "kinds": KINDS,
+        "core": safe_html(index.state("core") or ""),
+        "records": [_entry(record) for record in progress(records, "Writing")],
+        "graph": _graph_without(whole_graph(workspace), unpushed),
+    }
+
+
+def report_html(data: Row) -> str:
+    style, script = _asset("report.css"), _asset(*_SCRIPTS, "report.js")
+    values = {"style": style, "script": script, "data": data}
+    return render("report.html.j2", {**values, "hashes": [_hash(style), _hash(script)]})
+
+
+def _entry(record: Row) -> Row:
+    return {
+        **{name: record[name] for name in _AS_STORED},
+        "title": printable(record.get("title", "")),
+        "gist": printable(gist(record, 240)),
+        "html": safe_html(record["content"]),
+        "author": printable(author_name(record)),
+        "sources": sources(record),
+        "marks": marks(record),
+        "stale": record.get("stale"),
+    }
+
+
+def _graph_without(graph: Row, keys: set[str]) -> Row:
+    """The graph without these nodes, and without what was derived from them alone."""
+    edges = [edge for edge in graph["edges"] if keys.isdisjoint(edge["nodes"])]
+    joined = {key for edge in edges for key in edge["nodes"]}
+    nodes = [node for node in graph["nodes"] if node["key"] in joined or _stands_alone(node)]
+    return {
+        "nodes": [_node(node) for node in nodes if node["key"] not in keys],
+        "edges": [{name: edge[name] for name in ("label", "nodes", "derived")} for edge in edges],
+    }
+
+
+def _stands_alone(node: Row) -> bool:
+    """A profile that nobody linked would add only an email address to the page."""
+    return not node["derived"] and node["node_type"] != "user"
+
+
+def _node(node: Row) -> Row:
+    """People know a stored node by its key."""
+    return {
+        **{name: node[name] for name in ("key", "node_type", "derived")},
+        "label": printable(node["label" if node["derived"] else "key"]),
+        "description": printable(node.get("description", "")),
+    }
+
+
+def _asset(*names: str) -> Markup:
+    return Markup("\n".join((shipped("templates") / name).read_text("utf-8") for name in names))
+
+
+def _hash(text: str) -> str:
+    """How a content security policy names the one inline script or style that it allows."""
+    return f"sha256-{b64encode(bytes.fromhex(digest(text))).decode()}"

@@ -1,0 +1,47 @@
+import pytest
+
+from tekmemo_git.records.write import capture
+from tekmemo_git.views.markup import safe_html
+
+
+def test_the_page_goes_to_a_file_or_to_stdout(repo):
+    repo.remember("Queue jobs in Postgres, because we already run it.")
+    assert repo.json("report") == {"path": "memo-report.html", "records": 1}
+    assert repo.memo("report", "-o", "-").stdout == (repo.path / "memo-report.html").read_text()
+
+
+def test_a_place_that_cannot_be_written_is_named(repo):
+    assert "missing/page.html" in repo.memo("report", "-o", "missing/page.html", code=1).stderr
+
+
+def test_nothing_of_an_unpushed_record_or_of_an_address_is_in_the_page(repo):
+    shared = repo.remember("Queue jobs in Postgres and Redis.", kind="decision", tags=["jobs"])
+    repo.memo("node", "store", "queue", "The job queue")
+    repo.memo("link", "queue", shared, "--as", "follows")
+    private = {
+        "content": "Queue jobs in `KafkaBridge`, beside Postgres and Redis.",
+        "kind": "decision",
+        "tags": ["jobs", "takeover"],
+        "paths": ["bridge/secret.py"],
+        "supersedes": [shared],
+    }
+    with repo.workspace().change("capture") as change:
+        key = capture(change, private, pending=True)[0]["id"]
+    page = repo.memo("report", "-o", "-").stdout.lower()
+    assert [word for word in (key, "kafka", "takeover", "bridge", "test@") if word in page] == []
+    assert '"status": "active"' in page
+
+
+@pytest.mark.parametrize(
+    ("markdown", "html"),
+    [
+        ("<b onclick=x>", "&lt;b onclick=x&gt;"),
+        ("[a](javascript:alert(1))", "[a](javascript:alert(1))"),
+        ("[a](data:image/png;base64,AA) [b](//example.com)", "<a>a</a> <a>b</a>"),
+        ("![a](https://example.com/a.png)", '!<a href="https://example.com/a.png">a</a>'),
+        ("Keep __init__.py **empty**", "Keep __init__.py <strong>empty</strong>"),
+        ("right\u202eto left", "right\\u202eto left"),
+    ],
+)
+def test_markdown_becomes_html_that_loads_and_runs_nothing(markdown, html):
+    assert safe_html(markdown) == f"<p>{html}</p>\n"
