@@ -26,7 +26,7 @@ _ASSIGNED = (
     r"\" \{[^{}]{0,200}?default {0,20}= ",  # A Terraform variable.
     rf"</key>{_BREAK}<string>|\"?>(?=[^<\s]{{6,300}}+</)",  # XML
     rf"{_TYPE} ?= {_BREAK}(?=[\w.\[\]:]{{0,30}}\(?{_QUOTE})",  # name: str = "..."
-    rf"(?:{_QUOTE})?[\])*]{{0,2}}{_GAP}{_OPERATOR}\*{{0,2}}{_GAP}(?:{_NEXT_LINE})?",
+    rf"(?: \d|{_QUOTE})?[\])*]{{0,2}}{_GAP}{_OPERATOR}\*{{0,2}}{_GAP}(?:{_NEXT_LINE})?",
     rf"(?:{_QUOTE},|\(){_BREAK}{_LAST_ARGUMENT}",  # set("name", "..."), setName("...")
 )
 # And in a sentence: "password (staging) for the admin account was changed to ...".
@@ -90,8 +90,8 @@ def _promise(name: str, ahead: str, in_sentence: bool) -> Promise | None:
         return "hint"
     if "arn:" in ahead.rpartition(" ")[2]:  # Inside the name of an AWS resource.
         return None
-    word_before = ahead[:-1].rpartition(" ")[2].strip("#\"'(*") if ahead.endswith(" ") else ""
-    return promise_of(name, word_before)
+    word_before = re.search(r"\b([a-z]+)[ (]\Z", ahead[-20:])
+    return promise_of(name, word_before[1] if word_before else "")
 
 
 def _is_hash(value: str, ahead: str, in_sentence: bool) -> bool:

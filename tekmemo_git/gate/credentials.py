@@ -60,6 +60,7 @@ _HTPASSWD = rf"[a-z]{{0,3}}b[a-z]{{0,3}} (?:\S{{1,80}} ){{1,2}}{_ARGUMENT}(?! \w
 _PIPED = rf"(?:-n )?{_ARGUMENT}[\"']? ?\|.{{0,100}}--password-stdin"
 _IDENTIFIED = rf"(?:with \w{{1,40}} )?by (?=[\"']|\w{{6,40}};){_ARGUMENT}"
 _AFTER_USER = rf"(?:[^\n,()]{{1,120}}+, ?){{1,2}}{_LITERAL}\)"
+_AFTER_ACCOUNT = r"[\da-f]{32}[\"':,\s]{1,20}(?P<value>[\da-f]{32})\b"
 _AFTER_PAYLOAD = rf"\w{{0,6}}\([^\n()]{{1,80}}?, ?{_LITERAL}"
 _PAIR = rf"(?: for [\w .-]{{1,30}}?)?(?::| is| are) `?[\w.@-]{{2,40}}(?::| ?/ ?){_ARGUMENT}"
 _USE_AS = rf"`?{_ARGUMENT}[\"'`]? as \w{{3,4}} (?:\w{{1,20}} )?(?:password|secret|token|api key)\b"
@@ -84,9 +85,12 @@ _PLACES = (
     _Place("command-password", "htpasswd -", _HTPASSWD, _is_login),
     _Place("command-password", "-securestring ", f"(?:-string )?{_ARGUMENT}", _is_login),
     _Place("command-password", "echo ", _PIPED, _is_login, needs="--password-stdin"),
+    _Place("command-password", "echo ", _USER_OPTION, _is_login, needs="chpasswd"),
+    _Place("command-password", "zip -p|net user ", rf"\w{{0,40}}+ {_ARGUMENT}", _is_spoken_login),
     _Place("sql-password", "identified ", _IDENTIFIED, _is_login),
     _Place("login-call", "login(|auth(|auth=(|getconnection(", _AFTER_USER, _is_login),
-    _Place("login-call", "credential(|credentials(", _AFTER_USER, _is_login),
+    _Place("login-call", "credential(|credentials(|pdo(|_connect(", _AFTER_USER, _is_login),
+    _Place("twilio-token", "\"ac|'ac|-u ac", _AFTER_ACCOUNT, _is_token),
     _Place("signing-key", "jwt.|createhmac", _AFTER_PAYLOAD, _is_token),
     _Place("signing-key", "hmac.new(|fernet(", _LITERAL, _is_token),
     _Place("password", "login|credentials|creds", _PAIR, _is_spoken_login),

@@ -20,6 +20,7 @@ _BARE = (
     ("IBADANBgkqhkiG9w0BAQEFAAS", r"(?P<key>MII[\w+/]{3}IBADANBgkqhkiG9w0BAQEFAAS[\w+/=]{20,})"),
     ("MC4CAQAwBQYDK2V", r"(?P<key>MC4CAQAwBQYDK2V[\w+/=]{40,})"),  # Ed25519, X25519
     ("Private-Lines:", r"Private-Lines: \d+\s+(?P<key>(?:[\w+/=]{20,}+\s*){1,100})"),  # PuTTY
+    ('"kty"', r'"[dk]": ?"(?P<key>[\w-]{40,})'),  # A JSON Web Key
 )
 _ENCODED_PEM = r"LS0tLS1CRUdJTi[\w+/=]{100,}"
 _JWT = r"eyJ(?<![\w-]eyJ)[\w-]{10,}+={0,2}\.(?P<claims>[\w-]{10,}+)={0,2}\.(?P<mac>[\w-]{20,})"
@@ -49,7 +50,7 @@ def find_jwts(text: str) -> Iterator[Hit]:
 
 def _is_key_material(body: str) -> bool:
     """The first line of many formats is fixed, so any line may be the random one."""
-    lines = re.findall(_BASE64_LINE, body[:1000])
+    lines = re.findall(r"[\w+/=-]{16,}", body[:1000])
     stretches = (line[start : start + 64] for line in lines for start in range(0, len(line), 64))
     cut_short = len(body) < 100 and is_placeholder(body)
     return not cut_short and any(is_random(stretch, 40) for stretch in stretches)

@@ -114,7 +114,8 @@ def from_base64(value: str) -> str:
 def _is_wordy(sample: str, shortest: int) -> bool:
     """Like `deploy-prod-3f9a1c2e` or `X25519PublicKey`: too little is left without its words."""
     pieces = re.findall(r"[A-Z][a-z]{2,}|(?<![^\W_])(?:[a-z]{3,12}|[A-Z]{3,12})(?![^\W_])", sample)
-    words = sum(len(piece) for piece in pieces if roughness(piece) <= 0.34)
+    spoken = (piece for piece in pieces if re.search("(?i)[aeiouy]", piece))
+    words = sum(len(piece) for piece in spoken if roughness(piece) <= 0.25)
     rest = len(re.findall(r"[^_./:-]", sample)) - words
     return rest < shortest * 0.7 or (rest < 24 and words > rest * 0.65)
 

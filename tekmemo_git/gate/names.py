@@ -29,7 +29,10 @@ _PASSWORD = (
 )
 _SECRET = r"\w*(?:secret|token)s?|credentials?|creds|pepper|pat"
 # These make a key a secret even in prose, and are the only words seen fused with it.
-_KEY_KINDS = "api|access|secret|priv|private|app|auth|master|license|account|encryption|signing"
+_KEY_KINDS = (
+    "api|access|secret|priv|private|app|auth|master|license|account|encryption|signing|admin"
+    "|login|recovery|unseal"
+)
 _KEY = rf"(?:\w*(?:{_KEY_KINDS}|client|shared|aes|hmac|pub|public))?keys?"
 
 
@@ -67,7 +70,7 @@ def promise_of(name: str, word_before: str) -> Promise | None:
     """`word_before` is what prose puts ahead of the name, as in "public key"."""
     words = [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*", name)]
     for at in reversed(range(len(words))):
-        promise = _promise(words[at].rstrip("0123456789"), words[:at], word_before.lower())
+        promise = _promise(words[at].rstrip("0123456789"), words[:at], word_before)
         if promise or words[at] in _ABOUT or re.fullmatch(f"{_KEY}|{_SECRET}", words[at]):
             variants = all(word.rstrip("0123456789") in _VARIANTS for word in words[at + 1 :])
             return promise if variants or name.isupper() or not promise else "hint"

@@ -16,9 +16,9 @@ _WHOLE = "|".join(
         rf"[\w./-]+\.(?:{_FILE_TYPES})|\S*\w://.*|[\w.+-]+@[a-z\d-]+(?:\.[a-z\d-]+)*\.[a-z]{{2,}}",
         r"(?:(?:arn|urn|vault|env|file|ref|secret|ssm|kms):|projects/|ENC[\[(]).*",
         # Versions, dates, tickets and the names of tests.
-        r"[v^~<>=]*\d+\.\d.*|\d{4}-\d\d-\d\d.*|[A-Z]{2,6}-\d{1,5}|CVE-[\d-]+|Test[A-Z].*",
+        r"[v^~<>=]*\d+\.\d.{0,24}|\d{4}-\d\d-\d\d.*|[A-Z]{2,6}-\d{1,5}|CVE-[\d-]+|Test[A-Z].*",
         # Regular expressions.
-        r".*(?:\\[dwsx]|\[\^|\[a-z|0-9\]|\(\?|\.[*+]\)).*|\^.*\$",
+        r".*(?:\\[dwsx]|\[\^|\[\S*(?:a-z|A-Z|0-9)|\(\?|\.[*+]\)).*|\^.*\$",
         # Hashes.
         r"(?:\$(?:\d[a-z]?|y|argon2\w*|apr1|scrypt|pbkdf2[\w-]*|P|S)\$|pbkdf2[_:]|scrypt[:$]).*",
         r"(?i:(?:scram-)?sha-?\d+[:$=-]|md5[:\da-f]{32}|h1:).*|\*[\dA-F]{40}",
@@ -36,7 +36,7 @@ _CODE = (
     r"[&*!(\[]*[A-Za-z_$]\w*(?:(?:\??\.|->|::)[A-Za-z_]\w*)+[!?]?|[a-z_]+(?:[A-Z][a-z]+)*\d?"
     r"|[&*!(\[{]*(?:[\w$]+(?:\??\.|->|::))*[A-Za-z_][a-z_]+(?:[A-Z]+[a-z_]*)*\d{0,3}!?[(\[<{].*"
 )
-_SYNTAX = r"\|\||&&|=>|==.*\w|\]\(|\(\)|\)[.;{]|^[?!]\w+$|^!\d|,\w+:"
+_SYNTAX = r"\|\||&&|=>|==.*\w|\]\(|\(\)|\)[.;{]|^[?!]\w+$|^!\d|^[a-z_]\w*=\w|,\w+:"
 
 
 def is_reference(value: str) -> bool:
