@@ -12,6 +12,8 @@ from tekmemo_git.index.terms import UNSPACED
 from tekmemo_git.rows import Row
 
 MAX_WORDS = 6
+# Accents and Indic vowels belong to their word, as they do in the index.
+_WORD = re.compile(r"(?:[^\W_]|[\u0300-\u036f\u0900-\u0963\u0980-\u0dff])+(?:\+\+|#)?")
 _KINDS = {*BUILT_IN, "initiative", "service", "svc", "team", "lib", "library", "repo"} - {"user"}
 # The key of one of these sums up a statement: `decision_auth` is not what "auth" means.
 _STATEMENTS = ("decision", "fact", "preference")
@@ -27,7 +29,7 @@ def words(text: str) -> list[str]:
     """Each character is a word in a script that has no spaces."""
     if not text.isascii():
         text = re.sub(UNSPACED, lambda run: f" {' '.join(run[0])} ", text)
-    return re.findall(r"[^\W_]+(?:\+\+|#)?", text)
+    return _WORD.findall(text)
 
 
 def plain(text: str) -> str:

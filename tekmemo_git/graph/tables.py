@@ -1,7 +1,7 @@
 """The derived graph, kept in the index and caught up only when someone reads it.
 
 Triggers note each key that changes, so a write pays one small insert, and nothing at all until
-the graph has first been read.
+the graph has first been read. A change to the rules needs a new version of the index.
 """
 
 from __future__ import annotations

@@ -45,7 +45,7 @@ def test_stored_text_stays_text_in_a_picture_and_a_terminal(repo):
     picture = whole_graph(repo.workspace())
     text = r'"(?:[^"<>`|%\\\x00-\x1f]|<br>)*"'
     for line in list(draw.mermaid(picture))[1:]:
-        assert re.fullmatch(rf"  \w+(?:[\[({{]+{text}[\])}}]+| -+>?(?:\|{text}\|)? \w+)", line)
+        assert re.fullmatch(rf"  \w+(?:[\[({{]+{text}[\])}}]+| [-.]+>?(?:\|{text}\|)? \w+)", line)
     text = r'"(?:[^"\\\x00-\x1f]|\\["\\n])*"'
     for line in list(draw.dot(picture))[4:-1]:
         assert re.fullmatch(rf'  \w+(?: -> \w+)? \[label={text}(?:, \w+=(?:\w+|"#\w+"))*\];', line)
@@ -54,10 +54,10 @@ def test_stored_text_stays_text_in_a_picture_and_a_terminal(repo):
 
 
 def test_a_large_graph_is_thinned_to_what_records_share(repo):
-    rows = (f'{{"content": "Call step_{n} after group_{n % 10} ends."}}\n' for n in range(60))
+    rows = (f'{{"content": "Call step_n{n} after group_n{n % 10} ends."}}\n' for n in range(60))
     repo.memo("import", repo.write("many.jsonl", "".join(rows)))
     drawn = repo.json("graph")
     assert drawn["omitted"] == 20
     assert not any("step_" in node["key"] for node in drawn["nodes"])
     assert len(repo.json("graph", "--all")["nodes"]) == 130
-    assert len(repo.json("graph", "group_3", "--depth", "1")["nodes"]) == 7
+    assert len(repo.json("graph", "group_n3", "--depth", "1")["nodes"]) == 7

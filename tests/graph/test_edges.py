@@ -73,9 +73,9 @@ def test_a_person_takes_over_a_models_edge_and_never_the_reverse(repo):
 
 def test_two_clones_that_make_the_same_link_agree(remote):
     clones = [remote.clone(name) for name in ("ann", "bo")]
-    for clone in clones:
-        link(with_nodes(clone, "ab"), list("ab"), "uses")
-    sync_all(*clones)
+    link(with_nodes(clones[0]), list("abc"), "met")
+    link(with_nodes(clones[1]), list("cba"), "Met")
+    sync_all(*clones, clones[0])
     assert len(get_node(clones[0].workspace(), "a")["edges"]) == 1
     assert clones[0].json("status")["conflicts"] == []
 
@@ -88,7 +88,7 @@ def test_no_edge_dangles_after_any_merge(remote, seed):
     for _ in range(2):
         for clone in clones * 4:
             _random_change(clone.workspace(), chance)
-        sync_all(*clones)
+        sync_all(*clones, clones[0])
         for clone in clones:
             index = clone.workspace().index()
             ends = {end for edge in index.rows("type = 'edge'") for end in edge["nodes"]}

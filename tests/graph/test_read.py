@@ -36,6 +36,7 @@ def test_a_record_is_found_by_its_tag_path_or_technology(repo):
 def test_records_that_share_a_rare_name_come_first(repo):
     key = repo.remember("In Python, call verifySignature first.")
     repo.remember("All services are written in Python.")
+    repo.remember("All scripts are written in Python.")
     rare = repo.remember("Webhooks must pass verifySignature.")
     assert related(repo.workspace(), key)["similar"][0]["key"] == rare
     assert around(repo.workspace(), key, 2)[2] == rare
