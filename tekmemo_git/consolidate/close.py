@@ -7,12 +7,15 @@ import re
 from collections.abc import Iterator
 from itertools import combinations
 
+from tekmemo_git.embedding.filler import FILLER
 from tekmemo_git.index.index import Index
 from tekmemo_git.index.terms import index_terms
 from tekmemo_git.rows import LIVE_STATUSES, Row
 from tekmemo_git.workspace import Workspace, self_healing
 
 _LEAST_OVERLAP = 0.6
+# A reversal is as worth mentioning as a repeat.
+_IGNORED = FILLER | {"always", "never"}
 # These bound the work, whatever the size of the record or of memory.
 _TEXT, _WORDS, _COUNTED, _RAREST, _CANDIDATES = 2_000, 24, 200, 4, 30
 _NEWEST = "SELECT rowid FROM words WHERE words MATCH ? ORDER BY rowid DESC LIMIT ?"
@@ -37,7 +40,8 @@ def close_record(workspace: Workspace, record_id: str) -> Row | None:
 
 
 def _words(record: Row) -> list[str]:
-    return list(dict.fromkeys(re.findall(r"\w+", index_terms(record["content"][:_TEXT]).lower())))
+    words = re.findall(r"\w+", index_terms(record["content"][:_TEXT]).lower())
+    return [word for word in dict.fromkeys(words) if word not in _IGNORED]
 
 
 def _overlap(first: list[str], second: list[str]) -> float:

@@ -15,10 +15,17 @@ from tekmemo_git.rows import MAX_LIST, Row, statement, union
 
 # Where spelling is the subject, `user` and `users` are two decisions.
 _ABOUT_SPELLING = re.compile(
-    r"\b(?:nam(?:e|ing)|call|spell|singular|plural|prefix|suffix|table|column|field|label|branch"
-    r"|folder|dir\b|director|package|module|librar|variable|keyword|capital|upper|lower|cas(?:e|ing))",
+    r"\b(?:nam(?:e|ing)|called|spell|singular|plural"
+    r"|prefix|suffix|keyword|capital|upper|lower|case|casing)",
     re.IGNORECASE,
 )
+# The word beside one of these is likely its name.
+_NAMED_THING = re.compile(
+    "(?:table|column|field|label|branch|folder|dir|directory|package|module|library|variable"
+    "|schema|service|topic|bucket|queue|endpoint|route|collection|index|group|role|key|flag)(?:e?s)?",
+    re.IGNORECASE,
+)
+_QUOTED = re.compile(r"`([^`]+)`|\"([^\"]+)\"|“([^“”]+)”|\B'([^']+)'\B")
 # After one of these, a reason may go on to limit the claim.
 _LIMITS = frozenset(("but", "except", "unless", "until", "only", "if", "however", "though"))
 
@@ -47,7 +54,8 @@ def says_all_of(text: str, other: str) -> bool:
     if not ours or len(ours) != len(theirs):
         return statement(text) == statement(other)
     exact = bool(_ABOUT_SPELLING.search(text))
-    return all(_covers(*pair, exact) for pair in zip(ours, theirs, strict=True))
+    covered = all(_covers(*pair, exact) for pair in zip(ours, theirs, strict=True))
+    return covered and _keeps_quotations(statement(text), statement(other))
 
 
 def _titles_agree(kept: Row, other: Row) -> bool:
@@ -64,6 +72,17 @@ def _covers(ours: Claim, theirs: Claim, exact: bool) -> bool:
 
 
 def _same(first: Sequence[str], second: Sequence[str], exact: bool) -> bool:
-    if exact:
-        return [word.strip("`") for word in first] == [word.strip("`") for word in second]
-    return len(first) == len(second) and all(map(same_word, first, second))
+    return len(first) == len(second) and all(
+        ours.strip("`") == theirs.strip("`")
+        or (not exact and same_word(ours, theirs) and not _is_a_name(first, at))
+        for at, (ours, theirs) in enumerate(zip(first, second, strict=True))
+    )
+
+
+def _is_a_name(words: Sequence[str], at: int) -> bool:
+    beside = (*words[max(at - 1, 0) : at], *words[at + 1 : at + 2])
+    return any(map(_NAMED_THING.fullmatch, beside))
+
+
+def _keeps_quotations(text: str, other: str) -> bool:
+    return all("".join(groups) in text for groups in _QUOTED.findall(other))

@@ -11,8 +11,9 @@ from tekmemo_git.rows import statement
 NOT = "not"
 
 _SENTENCE_END = re.compile(r"(?<=[.;!。])(?<!\b\w\.\w\.)\s+")
-_TOKEN = re.compile(r"`[^`]+`|\"[^\"]+\"|\S+")
-_EDGE_PUNCTUATION = re.compile(r"^\((?=\w)|(?<=[\w)%+#/])[.,;:!)。]+$|^[—–]$")
+_TOKEN = re.compile(r"`[^`]+`\S*|\"[^\"]+\"\S*|\S+")
+# "No, deploy today" needs its comma.
+_PUNCTUATION = re.compile(r"(?<=[\w)%+#/`\"'])(?<!\b[Nn]o)[.,;:!。]+$|^[—–]$")
 _REWRITES = [
     (re.compile(pattern, re.IGNORECASE), replacement)
     for pattern, replacement in (
@@ -73,7 +74,7 @@ def _words(sentence: str) -> list[str]:
     for pattern, replacement in _REWRITES:
         sentence = pattern.sub(replacement, sentence)
     sentence = _PASSIVE.sub(_in_active_voice, _lower_opening(sentence))
-    tokens = (_EDGE_PUNCTUATION.sub("", token) for token in _TOKEN.findall(sentence))
+    tokens = (_PUNCTUATION.sub("", token) for token in _TOKEN.findall(sentence))
     words = [_SPELLINGS.get(token.lower(), token) for token in tokens if token]
     # "Not always" is far from "not".
     return [

@@ -24,9 +24,7 @@ _SYNONYMS = {
 
 
 def same_word(first: str, second: str) -> bool:
-    """Code, numbers and paths must match exactly. Prose may differ in case and ending."""
-    if first.strip("`") == second.strip("`"):
-        return True
+    """Whether two words of prose differ only in case or ending. Code and numbers never do."""
     if not (_is_prose(first) and _is_prose(second)):
         return False
     return first.casefold() == second.casefold() or not _bases(first).isdisjoint(_bases(second))

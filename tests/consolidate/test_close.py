@@ -27,7 +27,7 @@ def test_a_rewording_or_a_reversal_is_mentioned(repo, known, new):
 
 
 @pytest.mark.parametrize(
-    "new", ["Keep the invoices in S3, because we already pay for it.", "🎉" * 30, "?!" * 20]
+    "new", ["Keep invoices in S3, because we already have it.", "🎉" * 30, "?!" * 20]
 )
 def test_a_record_about_something_else_is_not(repo, new):
     repo.remember(QUEUE)

@@ -27,6 +27,7 @@ Sessions are stored in Redis for a day. | Store sessions in Redis for a day.
 Secrets must not be kept in the repo. | Never keep secrets in the repository.
 Decision: use Tailwind across the whole app. | From now on, use Tailwind across the app.
 Every release needs a changelog entry. | Each release requires a changelog entry.
+Install packages with `pnpm`. | Install packages with pnpm
 The API uses cursor pagination. | Our API must use cursor pagination.
 Database migrations must be reversible. | A database migration must be reversible.
 数据库迁移必须可以回滚。 | 数据库迁移必须可以回滚
@@ -104,6 +105,11 @@ Sessions are never stored in cookies. | Store sessions in cookies.
 Sessions are not always stored in Redis. | Never store sessions in Redis.
 Release from the main branch. | Release from the primary branch.
 Keep guides in the docs folder. | Keep guides in the documentation folder.
+No, deploy on Fridays. | No deploy on Fridays.
+Allow (owner or admin) and staff. | Allow owner or (admin and staff).
+Show "do not close this tab" on upload. | Show "never close this tab" on upload.
+Send refunds to the order service. | Send refunds to the orders service.
+Name it account. | Name it accounts.
 The fix is safe. | The fix is unsafe.
 Nous utilisons Redis pour le cache. | Nous n'utilisons pas Redis pour le cache.
 数据库迁移必须可以回滚。 | 数据库迁移不必可以回滚。
