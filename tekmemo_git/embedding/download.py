@@ -7,13 +7,13 @@ import shutil
 import zlib
 from pathlib import Path
 
-from tekmemo_git.embedding.static import TENSOR_FILE, TOKENIZER_FILE, StaticEmbedder
+from tekmemo_git.embedding.table import TENSOR_FILE, TOKENIZER_FILE, StaticEmbedder
 from tekmemo_git.locks import held
 from tekmemo_git.terminal import notice
 
 _FILES = (TOKENIZER_FILE, TENSOR_FILE)
 _CONFIG_FILE = "config.json"
-_PATIENCE = 600
+_PATIENCE, _HUB_TIMEOUT = 600, 10
 
 
 def ensure_downloaded(name: str, folder: Path) -> None:
@@ -35,9 +35,11 @@ def ensure_downloaded(name: str, folder: Path) -> None:
 
 
 def _fetch(name: str, folder: Path) -> bool:
-    from huggingface_hub import hf_hub_download
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
 
     try:
+        # A download retries for a long while. This fails at once if the hub is out of reach.
+        get_hf_file_metadata(hf_hub_url(name, TENSOR_FILE), timeout=_HUB_TIMEOUT)
         for file in _FILES:
             hf_hub_download(name, file, local_dir=folder)
     except Exception:  # Offline, refused and absent raise unrelated types, by HTTP library.

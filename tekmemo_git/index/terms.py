@@ -19,6 +19,7 @@ UNSPACED = (
 )
 _INVISIBLE = "[\u00ad\u200c\u200d\u2060\ufe00-\ufe0f\ud800-\udfff]"
 _MIXED_CASE = re.compile(r"\b\w*?(?:[a-z][A-Z]|[A-Z0-9][A-Z][a-z]{2})\w*", re.ASCII)
+_ANY_HUMP = re.compile(r"[A-Z](?:(?<=[a-z].)|(?<=[A-Z0-9].)[a-z]{2})")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z0-9])(?=[A-Z][a-z]{2})")
 _SIGNED_NAME = re.compile(r"(?<=[A-Za-z])\+\+|(?<=\b[A-Za-z])#", re.ASCII)
 _SIGNS = {"++": "plusplus ", "#": "sharp "}
@@ -47,6 +48,8 @@ def index_terms(text: str) -> str:
         text = re.sub(UNSPACED, _bigrams, text)
     if "++" in text or "#" in text:
         text = _SIGNED_NAME.sub(lambda found: _SIGNS[found[0]], text)
+    if not _ANY_HUMP.search(text):  # Most text has none, and this search is far quicker.
+        return text
     return _MIXED_CASE.sub(lambda found: f"{found[0]} {_HUMP.sub(' ', found[0])}", text)
 
 

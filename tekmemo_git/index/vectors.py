@@ -17,7 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tekmemo_git.embedding.protocol import Embedder, Floats
-from tekmemo_git.embedding.static import StaticEmbedder, Tokens
+from tekmemo_git.embedding.table import StaticEmbedder, Tokens, unit
 from tekmemo_git.index.index import Index
 from tekmemo_git.index.terms import document_text, index_terms
 from tekmemo_git.locks import held
@@ -38,8 +38,8 @@ class DamagedVectorsError(sqlite3.DatabaseError):
 
 class Vectors:
     def __init__(self, index: Index, embedder: Embedder) -> None:
-        self._index = index
-        self._embedder = embedder
+        self.index = index
+        self.embedder = embedder
         self._rows = self._probe = self._encode([_PROBE])
         name = f"vectors-{index.uid}-{zlib.crc32(ascii(embedder.name).encode()):08x}"
         self._path = index.folder and index.folder / name
@@ -57,10 +57,10 @@ class Vectors:
 
     def similarities(self, vector: Floats) -> Floats:
         """The cosine of every doc with a unit vector."""
-        with np.errstate(all="ignore"):
-            cosines = self.matrix() @ vector
+        # Unlike `@`, einsum starts no threads, which stall a busy machine for work this small.
+        cosines: Floats = np.einsum("nd,d->n", self.matrix(), np.nan_to_num(vector))
         if not np.abs(cosines).max() < 1.01:
-            raise DamagedVectorsError(f"{self._embedder.name} gave vectors longer than 1")
+            raise DamagedVectorsError("a stored vector is longer than 1")
         return cosines
 
     def tokens(self, docs: Sequence[int]) -> Tokens:
@@ -68,7 +68,7 @@ class Vectors:
         return np.asarray(self._rows["tokens"][docs])
 
     def _last_doc(self) -> int:
-        return int(self._index.db.execute("SELECT max(doc) FROM docs").fetchone()[0] or 0)
+        return int(self.index.db.execute("SELECT max(doc) FROM docs").fetchone()[0] or 0)
 
     def _lacks(self, rows: Rows) -> bool:
         return len(rows) <= self._last_doc()
@@ -76,7 +76,7 @@ class Vectors:
     def _from_file(self, path: Path) -> Rows:
         if not self._lacks(rows := self._map(path)):
             return rows
-        patience = self._index.db.execute("PRAGMA busy_timeout").fetchone()[0] / 1000
+        patience = self.index.db.execute("PRAGMA busy_timeout").fetchone()[0] / 1000
         with held(path.with_name("vectors.lock"), patience):
             self._extend(path)
             return self._map(path)
@@ -101,14 +101,14 @@ class Vectors:
 
     def _missing(self, first: int) -> Iterator[Rows]:
         end = self._last_doc() + 1
-        size = _BULK_BATCH if isinstance(self._embedder, StaticEmbedder) else _BATCH
+        size = _BULK_BATCH if isinstance(self.embedder, StaticEmbedder) else _BATCH
         starts = range(first, end, size)
         for start in progress(starts, "Embedding") if len(starts) > 1 else starts:
             yield self._batch(start, min(start + size, end))
 
     def _batch(self, start: int, end: int) -> Rows:
         sql = "SELECT doc, row FROM docs WHERE doc >= ? AND doc < ? AND searchable"
-        found = self._index.db.execute(sql, (start, end))
+        found = self.index.db.execute(sql, (start, end))
         texts = {doc - start: document_text(json.loads(row)) for doc, row in found}
         rows = np.zeros(end - start, self._probe.dtype)
         if texts:
@@ -116,10 +116,10 @@ class Vectors:
         return rows
 
     def _encode(self, texts: list[str]) -> Rows:
-        if not isinstance(self._embedder, StaticEmbedder):
-            return _rows(np.asarray(self._embedder.embed(texts)), [])
-        tokenized = self._embedder.tokenize([index_terms(text) for text in texts])
-        return _rows(self._embedder.pool(tokenized), tokenized)
+        if not isinstance(self.embedder, StaticEmbedder):
+            return _rows(unit(np.asarray(self.embedder.embed(texts))), [])
+        tokenized = self.embedder.tokenize([index_terms(text) for text in texts])
+        return _rows(self.embedder.pool(tokenized), tokenized)
 
 
 def _rows(vectors: Floats, tokenized: Sequence[Tokens]) -> Rows:
@@ -127,7 +127,7 @@ def _rows(vectors: Floats, tokenized: Sequence[Tokens]) -> Rows:
     rows = np.empty(
         len(vectors), [("vector", "<f4", vectors.shape[1:]), ("tokens", "<i4", (width,))]
     )
-    rows["vector"], rows["tokens"] = vectors, NO_TOKEN
+    rows["vector"], rows["tokens"] = np.nan_to_num(vectors), NO_TOKEN
     for slots, tokens in zip(rows["tokens"], tokenized, strict=False):
         distinct = list(dict.fromkeys(tokens.tolist()))[:width]
         slots[: len(distinct)] = distinct

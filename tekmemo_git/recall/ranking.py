@@ -6,19 +6,19 @@ Each signal has a fixed scale. Scaling by the best hit would make the least bad 
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
-from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
 
 from tekmemo_git.index.index import Index
 from tekmemo_git.recall.words import Words
 
 if TYPE_CHECKING:
     from tekmemo_git.embedding.protocol import Embedder
+    from tekmemo_git.index.vectors import Vectors
     from tekmemo_git.recall.meaning import Meaning
 
-_CANDIDATES = 40
-# The weight of each signal in a score, by mode and by the kind of model.
+_CANDIDATES = 30
+# The weight of each signal: with no model, with a static one, and with one that reads in context.
 _LEXICAL = {"bm25": 2.2, "coverage": 0.5}
 _STATIC = {"bm25": 2.2, "coverage": 0.25, "cosine": 2.0, "alignment": 2.0}
 _CONTEXTUAL = {"bm25": 2.2, "coverage": 1.0, "cosine": 3.0}
@@ -27,81 +27,68 @@ _MIN_COVERAGE = 0.2
 _CHANCE_COSINE, _CHANCE_GROWTH = 0.17, 0.018
 _SHARE_OF_BEST = 0.45
 
-Signals = dict[str, Sequence[float]]
-
-
-class Candidates(NamedTuple):
-    docs: list[int]
-    scores: list[float]
-    convincing: list[bool]
+Allowed = Sequence[int] | None
+Scores = dict[int, float]
 
 
 class Ranker:
     def __init__(self, index: Index, embedder: Embedder | None) -> None:
         self._index = index
         self._embedder = embedder
+        self._vectors: Vectors | None = None
 
-    def rank(
-        self, query: str, mode: str, limit: int, allowed: Sequence[int] | None
-    ) -> list[tuple[int, float]]:
+    def rank(self, query: str, mode: str, limit: int, allowed: Allowed) -> list[tuple[int, float]]:
         """Doc numbers with scores in 0..1. `allowed` narrows the docs before they are ranked."""
         words = Words(self._index, query)
         if not words.texts or not words.store_size:
             return []
         depth = max(limit, _CANDIDATES)
-        if mode == "lexical" or self._meaning is None:
-            found = _by_words(words, depth, allowed)
+        if mode == "lexical" or self._embedder is None:
+            scores = _by_words(words, depth, allowed)
         else:
-            found = _by_meaning(self._meaning, query, words, mode, depth, allowed)
-        return _worth_showing(found)[:limit]
+            meaning = self._meaning(self._embedder, query, words)
+            scores = _by_meaning(meaning, words, mode == "hybrid", depth, allowed)
+        ranking = sorted(scores.items(), key=lambda hit: (-hit[1], -hit[0]))
+        return [hit for hit in ranking[:limit] if hit[1] >= _SHARE_OF_BEST * ranking[0][1]]
 
-    @cached_property
-    def _meaning(self) -> Meaning | None:
+    def _meaning(self, embedder: Embedder, query: str, words: Words) -> Meaning:
+        from tekmemo_git.index.vectors import Vectors
         from tekmemo_git.recall.meaning import Meaning
 
-        return self._embedder and Meaning(self._index, self._embedder)
+        self._vectors = self._vectors or Vectors(self._index, embedder)
+        return Meaning(self._vectors, query, words)
 
 
-def _by_words(words: Words, depth: int, allowed: Sequence[int] | None) -> Candidates:
+def _by_words(words: Words, depth: int, allowed: Allowed) -> Scores:
     bm25 = words.bm25(depth, allowed)
-    docs = list(bm25)
-    coverage = words.coverage(docs)
-    scores = _blend({"bm25": list(bm25.values()), "coverage": coverage}, _LEXICAL)
-    return Candidates(docs, scores, [share >= _MIN_COVERAGE for share in coverage])
+    coverage = words.coverage(list(bm25))
+    docs = [doc for doc in bm25 if coverage[doc] >= _MIN_COVERAGE]
+    return _blend(docs, {"bm25": bm25, "coverage": coverage}, _LEXICAL)
 
 
 def _by_meaning(
-    meaning: Meaning, query: str, words: Words, mode: str, depth: int, allowed: Sequence[int] | None
-) -> Candidates:
-    cosines = meaning.cosines(query, words)
-    nearest = meaning.nearest(cosines, depth, allowed)
-    bm25 = words.bm25(depth, allowed, nearest) if mode == "hybrid" else {}
+    meaning: Meaning, words: Words, hybrid: bool, depth: int, allowed: Allowed
+) -> Scores:
+    nearest = meaning.nearest(depth, allowed)
+    bm25 = words.bm25(depth, allowed, nearest) if hybrid else {}
     # Another process may have added a doc since the vectors were read.
-    docs = [doc for doc in {*nearest, *bm25} if doc < len(cosines)]
-    if not docs:
-        return Candidates([], [], [])
-    cosine, coverage = cosines[docs].clip(0, 1).tolist(), words.coverage(docs)
-    signals: Signals = {"cosine": cosine}
-    if alignment := meaning.alignment(words, docs):
-        signals["alignment"] = alignment
-    if mode == "hybrid":
-        signals |= {"bm25": [bm25.get(doc, 0.0) for doc in docs], "coverage": coverage}
-    # The more docs there are, the nearer the nearest is by chance alone.
-    chance = _CHANCE_COSINE + _CHANCE_GROWTH * math.log(len(allowed or ()) or words.store_size)
-    convincing = [
-        near + share**2 / 2 >= chance for near, share in zip(cosine, coverage, strict=True)
-    ]
-    return Candidates(docs, _blend(signals, _STATIC if alignment else _CONTEXTUAL), convincing)
+    candidates = [doc for doc in {*nearest, *bm25} if doc < len(meaning.cosines)]
+    cosine = {doc: max(float(meaning.cosines[doc]), 0.0) for doc in candidates}
+    coverage = words.coverage(candidates)
+    chance = _chance(len(allowed) if allowed else words.store_size)
+    docs = [doc for doc in candidates if cosine[doc] + coverage[doc] ** 2 / 2 >= chance]
+    signals = {"cosine": cosine} | ({"bm25": bm25, "coverage": coverage} if hybrid else {})
+    if docs and meaning.is_static:
+        signals["alignment"] = dict(zip(docs, meaning.alignment(docs), strict=True))
+    return _blend(docs, signals, _STATIC if meaning.is_static else _CONTEXTUAL)
 
 
-def _blend(signals: Signals, weights: dict[str, float]) -> list[float]:
+def _chance(docs: int) -> float:
+    """The cosine that the nearest of so many unrelated docs tends to reach."""
+    return _CHANCE_COSINE + _CHANCE_GROWTH * math.log(docs)
+
+
+def _blend(docs: Iterable[int], signals: dict[str, Scores], weights: dict[str, float]) -> Scores:
     total = sum(weights[name] for name in signals)
-    parts = ([weights[name] * value for value in values] for name, values in signals.items())
-    return [min(max(sum(each) / total, 0.0), 1.0) for each in zip(*parts, strict=True)]
-
-
-def _worth_showing(found: Candidates) -> list[tuple[int, float]]:
-    """The convincing docs that come anywhere near the best of them, newer first among equals."""
-    kept = [(doc, score) for doc, score, convincing in zip(*found, strict=True) if convincing]
-    kept.sort(key=lambda hit: (-hit[1], -hit[0]))
-    return [hit for hit in kept if hit[1] >= _SHARE_OF_BEST * kept[0][1]]
+    sums = {doc: sum(weights[name] * signals[name].get(doc, 0) for name in signals) for doc in docs}
+    return {doc: min(max(value / total, 0.0), 1.0) for doc, value in sums.items()}

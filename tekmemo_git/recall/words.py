@@ -55,14 +55,14 @@ class Words:
         ceiling = _BM25_CEILING * sum(self._idf(word) for word in self._words)
         return {doc: min(score / ceiling, 1.0) for doc, score in found}
 
-    def coverage(self, docs: Sequence[int]) -> list[float]:
+    def coverage(self, docs: Sequence[int]) -> dict[int, float]:
         """The share of the query that each doc holds, with rare words counting most."""
         shares, listed = dict.fromkeys(docs, 0.0), json.dumps(docs)
         sql = f"SELECT rowid FROM words WHERE words MATCH ? AND {_AMONG}"
         for word, weight in zip(self._words, self.weights, strict=True):
             for (doc,) in self._db.execute(sql, (word.phrase, listed)):
                 shares[doc] += weight
-        return list(shares.values())
+        return shares
 
     def _look_up(self, text: str) -> Word:
         """A word that no doc has may start one that some do, as `auth` does."""
