@@ -12,7 +12,7 @@ from tekmemo_git.extract import history
 from tekmemo_git.extract.adr_folders import read_adrs
 from tekmemo_git.extract.journal import Journal
 from tekmemo_git.extract.recording import Candidate, Recorder
-from tekmemo_git.extract.statements import extract, is_inferred
+from tekmemo_git.extract.statements import is_inferred
 from tekmemo_git.rows import LIVE_STATUSES, Row, commits_of
 from tekmemo_git.terminal import progress
 from tekmemo_git.values import Commit
@@ -45,7 +45,7 @@ def backfill(
     recorder, undone = Recorder(workspace, "backfill", dry_run), history.reverted(repo)
     if wanted and not revisions:
         recorder.mirror(read_adrs(workspace, wanted[0]))
-    for batch in _batches(_readings(workspace, unread, undone)):
+    for batch in _batches(_readings(workspace, recorder, unread, undone)):
         recorder.write(list(_candidates(batch, reach, recorder)))
         if not dry_run:
             # The others are read again, when their records may be shared or come into force.
@@ -54,12 +54,14 @@ def backfill(
     return {**recorder.outcome(), "commits": len(unread), "skipped": len(every) - len(unread)}
 
 
-def _readings(workspace: Workspace, commit_ids: list[str], undone: set[str]) -> Iterator[Reading]:
-    settings, judged = workspace.repo.memo_settings, _already_judged(workspace)
+def _readings(
+    workspace: Workspace, recorder: Recorder, commit_ids: list[str], undone: set[str]
+) -> Iterator[Reading]:
+    judged = _already_judged(workspace)
     commits = commits_by_id(workspace.repo, commit_ids)
     for commit in progress(commits, "Reading history", len(commit_ids)):
         text = "" if commit.id in undone else history.own_words(commit)
-        found = extract(text, workspace.plugins, settings, author=commit.author)
+        found = recorder.statements(text, _name(commit), commit.author)
         may_infer = commit.id not in judged
         yield commit, [r for r in found if not is_inferred(r) or (may_infer and _is_likely(r))]
 
@@ -91,8 +93,12 @@ def _candidates(
     for commit, inputs in batch:
         merged, published = reach[commit.id]
         for data in inputs:
-            with recorder.noting_refusal(where := f"commit {commit.id[:10]}"):
+            with recorder.noting_refusal(where := _name(commit)):
                 yield Candidate(record_input(commit, data, merged), where, not published)
+
+
+def _name(commit: Commit) -> str:
+    return f"commit {commit.id[:10]}"
 
 
 def _inferred_only_from(workspace: Workspace, commit_ids: set[str]) -> list[str]:

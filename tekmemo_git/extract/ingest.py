@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from tekmemo_git.errors import MemoError
 from tekmemo_git.extract.recording import Candidate, Recorder
-from tekmemo_git.extract.statements import extract
 from tekmemo_git.rows import Row
 from tekmemo_git.workspace import Workspace
 
@@ -15,11 +14,8 @@ def ingest(workspace: Workspace, text: str, path: str | None = None, dry_run: bo
     """`path` is the file to name as the records' source."""
     if len(text) > _LONGEST_TEXT:
         raise MemoError(f"the text is over {_LONGEST_TEXT:,} characters; ingest it in parts")
-    origin = {
-        "source": "ingest",
-        "sourceRefs": [{"sourceType": "doc", "path": path}] if path else [],
-    }
-    found = extract(text, workspace.plugins, workspace.repo.memo_settings)
-    recorder = Recorder(workspace, "ingest", dry_run)
-    recorder.write([Candidate(each | origin, f"statement {n}") for n, each in enumerate(found, 1)])
+    refs = [{"sourceType": "doc", "path": path}] if path else []
+    recorder, where = Recorder(workspace, "ingest", dry_run), path or "the text"
+    origin = {"source": "ingest", "sourceRefs": refs}
+    recorder.write([Candidate(each | origin, where) for each in recorder.statements(text, where)])
     return recorder.outcome()

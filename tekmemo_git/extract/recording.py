@@ -1,4 +1,4 @@
-"""Writing what was extracted. A dry run takes the same path, and stops short of the commit."""
+"""Extracting and writing. A dry run takes the same path, and stops short of the commit."""
 
 from __future__ import annotations
 
@@ -8,11 +8,15 @@ from typing import NamedTuple
 
 from tekmemo_git.change import Change
 from tekmemo_git.errors import MemoError
+from tekmemo_git.extract.statements import extract
+from tekmemo_git.gate.engine import Gate
 from tekmemo_git.records.write import capture, save, supersede
-from tekmemo_git.rows import Row
+from tekmemo_git.rows import Row, compact_json
 from tekmemo_git.transfer.records import RecordImport
 from tekmemo_git.values import ImportItem
 from tekmemo_git.workspace import Workspace
+
+_REDACTED = "[redacted]"
 
 
 class Candidate(NamedTuple):
@@ -30,8 +34,19 @@ class _Rehearsed(Exception):
 class Recorder:
     def __init__(self, workspace: Workspace, reason: str, dry_run: bool) -> None:
         self._workspace, self._reason, self._dry_run = workspace, reason, dry_run
+        self._gate = Gate.for_repo(workspace.repo, workspace.plugins)
+        self._settings = workspace.repo.memo_settings
         self._results: dict[str, Row] = {}
         self._dropped: list[str] = []
+
+    def statements(self, text: str, where: str, author: str = "") -> list[Row]:
+        """Secrets are taken out first, since an extractor may send the text away."""
+        workspace, shown = self._workspace, self._gate.redact(text)
+        found = extract(shown, workspace.plugins, self._settings, author=author)
+        clean = [each for each in found if shown == text or _REDACTED not in compact_json(each)]
+        if clean != found:
+            self._dropped.append(f"{where}: it holds a secret; rotate that")
+        return clean
 
     def write(self, candidates: Sequence[Candidate]) -> None:
         """Make one commit of these. One that is refused, as for a secret, is only noted."""

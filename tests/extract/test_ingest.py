@@ -1,5 +1,6 @@
 import pytest
 
+from tekmemo_git.extract.ingest import ingest
 from tests.support import fake_token
 
 NOTES = """# Platform meeting
@@ -34,8 +35,15 @@ def test_a_secret_is_dropped_even_from_a_dry_run(repo):
     text = f"{NOTES}\nDecision: Deploy with {fake_token()}."
     done = repo.memo("ingest", "-", "--dry-run", "--json", stdin=text)
     assert fake_token() not in done.stdout + done.stderr
-    assert "dropped statement 2" in done.stderr
+    assert "dropped a statement" in done.stderr
     assert "idempotent" in done.stdout
+
+
+def test_an_extractor_is_never_shown_a_secret(repo, monkeypatch):
+    workspace, shown = repo.workspace(), []
+    monkeypatch.setattr(workspace.plugins, "first", lambda hook, text, settings: shown.append(text))
+    ingest(workspace, f"We chose the token {fake_token()} for this.")
+    assert shown == ["We chose the token [redacted] for this."]
 
 
 @pytest.mark.parametrize("data", [None, NOTES.encode("utf-16"), NOTES.encode("utf-16-le")])

@@ -28,7 +28,7 @@ def run(args: Namespace) -> None:
     workspace = Workspace()
     outcome = ingest(workspace, _read(args.file), _source(args.file, workspace.repo), args.dry_run)
     for problem in outcome["dropped"]:
-        notice(f"dropped {problem}")
+        notice(f"dropped a statement from {problem}")
     if args.json:
         print_json(outcome)
     elif records := outcome["results"]:
