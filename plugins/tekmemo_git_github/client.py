@@ -19,6 +19,7 @@ _TIMEOUT = 30
 _HEADERS = {
     "Accept": "application/vnd.github+json",
     "User-Agent": "tekmemo-git",
+    # The next version leaves out `merge_commit_sha`.
     "X-GitHub-Api-Version": "2022-11-28",
 }
 

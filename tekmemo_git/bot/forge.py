@@ -33,15 +33,15 @@ class Comment(NamedTuple):
 class Source(Protocol):
     """The reading half of a forge."""
 
-    def pull_request(self) -> PullRequest: ...
+    def pull_requests(self) -> list[PullRequest]:
+        """Those that this CI job is about, oldest first. One push can merge several, or none."""
 
-    def commits(self) -> list[Commit]:
+    def commits(self, pull: PullRequest) -> list[Commit]:
         """Oldest first. Their `paths` are not read, so they can be left empty."""
 
-    def paths(self, commit: str | None = None) -> list[str]:
-        """The files that one commit changes, or that the whole pull request does."""
+    def paths(self, changed_by: PullRequest | Commit) -> list[str]: ...
 
-    def comments(self) -> list[Comment]:
+    def comments(self, pull: PullRequest) -> list[Comment]:
         """Everyone's comments and reviews, oldest first."""
 
     def can_write(self, author: str) -> bool:
@@ -49,9 +49,9 @@ class Source(Protocol):
 
 
 class Forge(Source, Protocol):
-    """One pull request: the one that this CI job is about. Failures raise `MemoError`."""
+    """A code host, as one CI job sees it. Failures raise `MemoError`."""
 
     comment_limit: int  # In characters.
 
-    def publish(self, text: str, replacing: Comment | None) -> str:
+    def publish(self, pull: PullRequest, text: str, replacing: Comment | None) -> str:
         """Post or update the bot's comment, or show it some other way. Says where it is."""

@@ -21,21 +21,23 @@ _MOST_CONSTRAINTS, _MOST_OTHERS = 20, 10
 
 
 def preview(workspace: Workspace, source: Source) -> Row:
-    """The preview as data and as `markdown`. It is published nowhere."""
-    return _preview(workspace, Reading(workspace, source), None)
+    """The preview of a range, as data and as `markdown`. It is published nowhere."""
+    for pull in source.pull_requests():
+        return _preview(workspace, Reading(workspace, source, pull), None)
+    return _nothing("the range holds no commits")
 
 
 def publish_preview(workspace: Workspace, forge: Forge) -> Row:
     """As `preview`, and where it is `published`, if the comment had to change."""
-    reading = Reading(workspace, forge)
-    if reading.pull.state != "open":
-        notice(f"{reading.pull.id} is {reading.pull.state}, so its preview stays as it is")
-        return {"results": [], "touched": [], "dropped": [], "markdown": "", "published": None}
+    pull = next((each for each in forge.pull_requests() if each.state == "open"), None)
+    if pull is None:
+        return {**_nothing("this job is about no open pull request"), "published": None}
+    reading = Reading(workspace, forge, pull)
     found = _preview(workspace, reading, forge.comment_limit)
     text, earlier = found["markdown"], reading.own_comment
     has_news = any(found[name] for name in ("results", "touched", "dropped"))
     is_due = earlier.text.split() != text.split() if earlier else has_news
-    return {**found, "published": forge.publish(text, earlier) if is_due else None}
+    return {**found, "published": forge.publish(pull, text, earlier) if is_due else None}
 
 
 def _preview(workspace: Workspace, reading: Reading, limit: int | None) -> Row:
@@ -59,6 +61,11 @@ def _preview(workspace: Workspace, reading: Reading, limit: int | None) -> Row:
         "dropped": reading.dropped,
         "markdown": write_comment(values, unticked, limit),
     }
+
+
+def _nothing(reason: str) -> Row:
+    notice(f"{reason}, so there is nothing to preview")
+    return {"results": [], "touched": [], "dropped": [], "markdown": ""}
 
 
 def _fetch_memory(workspace: Workspace) -> None:

@@ -18,27 +18,31 @@ class CommitRange:
             raise UsageError("--range takes BASE..HEAD, such as origin/main..HEAD")
         self._base, self._head = _resolve(repo, base), _resolve(repo, head or "HEAD")
         _require_whole(repo, self._base, self._head)
-        found = commits_by_id(repo, reachable(repo, [self._head], [self._base]))
-        self._commits = {commit.id: commit for commit in found}
+        self._commits = list(commits_by_id(repo, reachable(repo, [self._head], [self._base])))
 
-    def pull_request(self) -> PullRequest:
-        last = self._commits.get(self._head, Commit("", "", "", "", ()))
+    def pull_requests(self) -> list[PullRequest]:
         name = f"{self._base[:10]}..{self._head[:10]}"
-        subject = last.message.partition("\n")[0]
-        return PullRequest(name, "", subject, "", last.author, "merged", merged_at=last.date)
+        return [
+            PullRequest(name, "", _subject(last), "", last.author, "merged", merged_at=last.date)
+            for last in self._commits[-1:]
+        ]
 
-    def commits(self) -> list[Commit]:
-        return list(self._commits.values())
+    def commits(self, pull: PullRequest) -> list[Commit]:
+        return self._commits
 
-    def paths(self, commit: str | None = None) -> list[str]:
-        commits = [self._commits[commit]] if commit else self.commits()
+    def paths(self, changed_by: PullRequest | Commit) -> list[str]:
+        commits = [changed_by] if isinstance(changed_by, Commit) else self._commits
         return sorted({path for each in commits for path in each.paths})
 
-    def comments(self) -> list[Comment]:
+    def comments(self, pull: PullRequest) -> list[Comment]:
         return []
 
     def can_write(self, author: str) -> bool:
         return False
+
+
+def _subject(commit: Commit) -> str:
+    return commit.message.partition("\n")[0]
 
 
 def _resolve(repo: Repo, revision: str) -> str:

@@ -4,28 +4,39 @@ from __future__ import annotations
 
 from tekmemo_git.bot.forge import Source
 from tekmemo_git.bot.reading import Reading
-from tekmemo_git.bot.settle import carry_out, plan, summary
+from tekmemo_git.bot.settle import Item, carry_out, is_recorded, plan, summary
 from tekmemo_git.rows import Row
 from tekmemo_git.sync.exchange import fetch, sync
 from tekmemo_git.sync.remote import remotes
+from tekmemo_git.terminal import notice
 from tekmemo_git.workspace import Workspace
 
 
 def record(workspace: Workspace, source: Source, dry_run: bool = False) -> Row:
     """Gives each statement's verdict, why any was `dropped`, and whether the ref was `pushed`."""
-    reading = Reading(workspace, source)
-    outcome = {"pr": reading.pull.id, "state": reading.pull.state, "dropped": [], "pushed": False}
-    if reading.pull.state != "merged":
-        return {"results": [], **outcome}
-    statements, unticked = reading.statements, reading.unticked
-    is_shared = bool(statements and remotes(workspace.repo))
+    merged = [pull for pull in source.pull_requests() if pull.state == "merged"]
+    readings = [Reading(workspace, source, pull) for pull in merged]
+    stating = [each for each in readings if each.statements]
+    is_shared = bool(stating and remotes(workspace.repo))
     if is_shared:
         fetch(workspace)
+    items = [item for each in stating for item in _record_one(workspace, each, dry_run)]
+    return {
+        "results": [item.as_row() for item in items],
+        "merged": [pull.id for pull in merged],
+        "dropped": [problem for each in readings for problem in each.dropped],
+        # Also when nothing changed, since an earlier run may have failed to push.
+        "pushed": is_shared and not dry_run and sync(workspace)["sent"],
+    }
+
+
+def _record_one(workspace: Workspace, reading: Reading, dry_run: bool) -> list[Item]:
     with workspace.change("pr record", "system") as change:
-        items = plan(change, statements, unticked)
-        items += filter(None, [summary(change, reading, items)])
-        if not dry_run:
-            carry_out(change, reading, items)
-    # Also when nothing changed, since an earlier run may have failed to push.
-    outcome["pushed"] = is_shared and not dry_run and sync(workspace)["sent"]
-    return {"results": [item.as_row() for item in items], **outcome, "dropped": reading.dropped}
+        if is_recorded(change, reading.pull):
+            notice(f"{reading.pull.id} is recorded already")
+            return []
+        items = plan(change, reading.statements, reading.unticked)
+        if dry_run:
+            return items + summary(reading, items)
+        done = carry_out(change, reading, items)
+        return done + carry_out(change, reading, summary(reading, done))

@@ -5,17 +5,20 @@ from __future__ import annotations
 from collections.abc import Collection
 from typing import Literal, NamedTuple
 
-from tekmemo_git.bot.reading import Reading, Statement
+from tekmemo_git.bot.forge import PullRequest
+from tekmemo_git.bot.reading import Reading
+from tekmemo_git.bot.statement import Statement
 from tekmemo_git.capture.settle import _step_down as step_down
 from tekmemo_git.change import Change
+from tekmemo_git.errors import MemoError
 from tekmemo_git.models import RecordInput, validate
+from tekmemo_git.records.edit import forget_record
 from tekmemo_git.records.write import automatic_id, capture, save, supersede, with_provenance
-from tekmemo_git.rows import Row, commits_of, content_id
-from tekmemo_git.store.tables import EDGES, NOTES
+from tekmemo_git.rows import CAPTURED, Row, content_id
 from tekmemo_git.terminal import counted
 
 Verdict = Literal["new", "known", "unticked"]
-_NOT_IN_FORCE_YET = ("proposed", "withdrawn")
+_MOST_NAMED = 20
 
 
 class Item(NamedTuple):
@@ -32,48 +35,69 @@ def plan(change: Change, statements: list[Statement], unticked: Collection[str])
     """Leaves out what a person has already forgotten, rejected or superseded."""
     items = []
     for each in statements:
-        key = automatic_id(change, each.record)
-        if verdict := _verdict(change, key, each.box in unticked):
-            items.append(Item(key, each, verdict))
+        wordings = {automatic_id(change, w.record): w for w in (each, *each.rewordings)}
+        is_unticked, keys = each.box in unticked, list(wordings)
+        seen = [key for key in keys if _is_seen(change, key)]
+        # Every wording is kept out, but only one is kept.
+        for key in keys if is_unticked else (seen or keys)[:1]:
+            if verdict := _verdict(change, key, is_unticked):
+                items.append(Item(key, wordings[key], verdict))
     return items
 
 
-def carry_out(change: Change, reading: Reading, items: list[Item]) -> None:
-    for item in items:
-        held = change.record(item.id)
-        if item.verdict == "unticked":
-            _keep_out(change, held or {"id": item.id, "generation": 1})
-        elif not (held and _is_recorded(reading, held)):
-            _record(change, reading, item.statement.record)
-
-
-def summary(change: Change, reading: Reading, items: list[Item]) -> Item | None:
-    """It names its records and does not quote them, so that none outlives its supersession."""
+def summary(reading: Reading, items: list[Item]) -> list[Item]:
+    """One item, or none. It names records and does not quote them, so none outlives its removal."""
     kept, pull = [item.id for item in items if item.verdict != "unticked"], reading.pull
-    key = content_id("summary", pull.url or pull.id)
-    verdict = _verdict(change, key, is_unticked=False)
-    if not kept or not verdict:
-        return None
+    if not kept:
+        return []
     name = f"{'Pull request' if pull.url else 'Commits'} {pull.id}"
-    author = pull.author.partition(" <")[0]
-    listed = ", ".join(kept[:20]) + (", …" if kept[20:] else "")
+    listed = ", ".join(kept[:_MOST_NAMED]) + (", …" if kept[_MOST_NAMED:] else "")
     record = {
-        "id": key,
+        "id": _summary_id(pull),
         "kind": "summary",
-        "content": f"{name} by {author}: {reading.title}\n\n"
+        "content": f"{name} by {pull.author.partition(' <')[0]}: {reading.title}\n\n"
         f"Merged on {pull.merged_at[:10]} with {counted(len(kept), 'record')}: {listed}",
         "author": pull.author,
         "sourceRefs": reading.refs,
     }
-    return Item(key, Statement(validate(RecordInput, record), "the merge"), verdict)
+    return [Item(_summary_id(pull), Statement(validate(RecordInput, record), "the title"), "new")]
+
+
+def is_recorded(change: Change, pull: PullRequest) -> bool:
+    """A replay must neither undo what people have done since, nor take in what they have added."""
+    return _is_seen(change, _summary_id(pull))
+
+
+def carry_out(change: Change, reading: Reading, items: list[Item]) -> list[Item]:
+    """Gives the items that were not refused."""
+    done = []
+    for item in items:
+        try:
+            if item.verdict == "unticked":
+                _keep_out(change, item)
+            else:
+                _record(change, reading.pull, item.statement.record)
+        except MemoError as error:
+            reading.drop(item.statement.where, error)
+        else:
+            done.append(item)
+    return done
+
+
+def _summary_id(pull: PullRequest) -> str:
+    return content_id("summary", pull.url or pull.id)
+
+
+def _is_seen(change: Change, key: str) -> bool:
+    """Whether memory holds this record, or has forgotten it."""
+    return change.record(key) is not None or change.next_generation(key) > 1
 
 
 def _verdict(change: Change, key: str, is_unticked: bool) -> Verdict | None:
     held = change.record(key)
     if held is None:
-        was_forgotten = change.next_generation(key) > 1
-        return None if was_forgotten else "unticked" if is_unticked else "new"
-    if held["status"] not in ("active", *_NOT_IN_FORCE_YET):
+        return None if _is_seen(change, key) else "unticked" if is_unticked else "new"
+    if held["status"] != "active" and not _awaits_merge(held):
         return None
     if is_unticked and _is_only_captured(held):
         return "unticked"
@@ -82,37 +106,32 @@ def _verdict(change: Change, key: str, is_unticked: bool) -> Verdict | None:
     return None if is_unticked else "new"
 
 
+def _awaits_merge(record: Row) -> bool:
+    """A hook proposes what is on a branch, and withdraws it if the branch is rewritten."""
+    was_rewritten = record["status"] == "withdrawn" and CAPTURED in record["metadata"]
+    return record["status"] == "proposed" or was_rewritten
+
+
 def _is_only_captured(record: Row) -> bool:
-    """Whether a hook or a backfill wrote it, and no person or other pull request vouches for it."""
-    from_commits = len(commits_of(record)) == len(record["sourceRefs"]) > 0
-    return from_commits and record["generation"] == 1
+    """Whether a hook or a backfill wrote it, and no person or earlier merge vouches for it."""
+    is_merged = any(ref["sourceType"] == "pr" for ref in record["sourceRefs"])
+    return CAPTURED in record["metadata"] and not is_merged
 
 
-def _is_recorded(reading: Reading, held: Row) -> bool:
-    """True on a replay, which must not undo what people have done to the record since."""
-    return any(ref["sourceType"] == "pr" and ref in held["sourceRefs"] for ref in reading.refs)
-
-
-def _record(change: Change, reading: Reading, given: Row) -> None:
-    pull = reading.pull
+def _record(change: Change, pull: PullRequest, given: Row) -> None:
     trunk = (change.repo.setting("memo.branch") or pull.default_branch).removeprefix("refs/heads/")
     status = given.get("status", "active") if pull.base in ("", trunk) else "proposed"
     facts = {"occurredAt": pull.merged_at, "pr": pull.id, "prAuthor": pull.author}
     stamps = {"status": status, "createdAt": pull.merged_at, "metadata": facts | given["metadata"]}
-    record, _ = capture(change, given | stamps)
-    if record and record["status"] in _NOT_IN_FORCE_YET:
-        # A hook got there first, while the commit was still on its branch.
-        settled = {**with_provenance(record, given), "status": status}
-        supersede(change, save(change, record, settled, share=True))
+    held, _ = capture(change, given | stamps)
+    if held and _awaits_merge(held):
+        merged = {"status": status, "metadata": facts | held["metadata"]}
+        supersede(change, save(change, held, with_provenance(held, given) | merged, share=True))
 
 
-def _keep_out(change: Change, record: Row) -> None:
+def _keep_out(change: Change, item: Item) -> None:
     """A tombstone stops hooks and backfills, and wins against a clone that has just captured it."""
-    key = record["id"]
-    if "status" in record:
-        step_down(change, record, "withdrawn")
-    change.drop_pending(key)
-    change.bury(NOTES, record)
-    for edge in change.index.with_facet("end", key):
-        change.bury(EDGES, edge)
-    change.log("memory.forgotten", "left out an unticked statement", {"id": key})
+    held = change.record(item.id)
+    if held:
+        step_down(change, held, "withdrawn")  # Puts back in force what it had superseded.
+    forget_record(change, held or {**item.as_row(), "generation": 1})

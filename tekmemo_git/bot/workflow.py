@@ -26,8 +26,8 @@ def write_workflow(repo: Repo) -> Path:
         path.write_text(text, encoding="utf-8")
         if not source:
             notice(
-                "set the repository variable TEKMEMO_SOURCE to the URL that CI should install "
-                "tekmemo-git from, such as git+https://HOST/OWNER/tekmemo-git@COMMIT"
+                f"set TEKMEMO_SOURCE, in {WORKFLOW} or as a repository variable, to the URL that "
+                "CI should install tekmemo-git from, such as git+https://HOST/OWNER/tekmemo-git@COMMIT"
             )
     elif path.read_text(encoding="utf-8-sig", errors="replace") != text:
         notice(f"kept {WORKFLOW}, which differs from ours; delete it first to get a new one")

@@ -73,12 +73,20 @@ class Pull:
         self.state, self.merge_commit = "closed", _commit(message, self.files, sha, "Maria")
         return self
 
+    def shas(self):
+        return [each["sha"] for each in (*self.commits, self.merge_commit) if each]
+
     def json(self):
         merged = bool(self.merge_commit)
         return {
-            "number": self.number, "html_url": self.url, "state": self.state,
-            "title": self.title, "body": self.body, "user": {"login": self.author},
-            "merged": merged, "merged_at": MERGED_AT if merged else None,
+            "number": self.number,
+            "html_url": self.url,
+            "state": self.state,
+            "title": self.title,
+            "body": self.body,
+            "user": {"login": self.author},
+            "merged": merged,
+            "merged_at": MERGED_AT if merged else None,
             "merge_commit_sha": self.merge_commit["sha"] if merged else "f" * 40,
             "commits": len(self.commits),
             "base": {"ref": self.base, "sha": "b" * 40, "repo": {"default_branch": "main"}},
@@ -90,6 +98,10 @@ class Pull:
         user = author and {"login": author, "type": "Bot" if "[bot]" in author else "User"}
         common = {"id": key, "html_url": f"{self.url}#comment-{key}", "body": body, "user": user}
         return {**common, "author_association": "MEMBER", **more}
+
+
+def push_of(*shas):
+    return {"ref": "refs/heads/main", "after": shas[-1], "commits": [{"id": each} for each in shas]}
 
 
 def _commit(message, files, sha, name):
@@ -146,6 +158,9 @@ class GitHub(ThreadingHTTPServer):
                 every = (c for p in self.pulls.values() for c in (*p.commits, p.merge_commit) if c)
                 commit = next(each for each in every if each["sha"] == sha)
                 return self._page(url, commit["files"][:3000], commit, "files", usual=300)
+            case ["repos", "acme", "shop", "commits", sha, "pulls"]:
+                having = [pull.json() for pull in self.pulls.values() if sha in pull.shas()]
+                return self._page(url, having)
             case ["repos", "acme", "shop", "compare", ends]:
                 return self._page(url, _listed(self.pulls[int(ends[-40:])]), {}, "commits", 250)
             case ["repos", "acme", "shop", kind, number, *rest] if int(number) in self.pulls:

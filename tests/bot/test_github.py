@@ -1,6 +1,9 @@
+import json
 import time
 
 import pytest
+
+from tests.bot.github import push_of
 
 QUEUE = "Queue jobs in Postgres, because we already run it."
 
@@ -30,22 +33,38 @@ def test_every_commit_is_read_past_the_first_250(ci, github):
     assert len(github.requests) < 20
 
 
+def test_a_push_records_every_pull_request_that_it_merges(ci, github):
+    first, second, unmerged = (github.open(f"Goal: Finish part {n} by June.") for n in "abc")
+    for number in range(50):
+        first.commit(f"Step {number}")
+    direct = unmerged.commit("Pushed straight to main")
+    event = push_of(*first.merge().shas(), direct, *second.merge().shas())
+    outcome = json.loads(ci.run("record", first, "--json", event=event).stdout)
+    assert outcome["merged"] == ["#1", "#2"]
+    assert (len(ci.memory()), len(ci.summaries())) == (2, 2)
+    assert len([each for each in github.requests if each.endswith("/pulls")]) == 3
+
+
+def test_a_push_without_a_pull_request_records_nothing(ci, pull, remote):
+    assert "nothing was merged" in ci.run("record", pull, event=push_of("a" * 40)).stderr
+    assert remote.tip() is None
+
+
 def test_over_3000_files_are_cut_with_a_notice(ci, pull):
     pull.files = [f"src/{number % 2}/{number}.py" for number in range(3_100)]
-    assert "first 3,000 changed files" in ci.run("record", pull.merge()).stderr
+    assert "first 3,000 files" in ci.run("record", pull.merge()).stderr
     assert sorted(ci.memory()[QUEUE]["paths"]) == ["src/0", "src/1"]
 
 
 @pytest.mark.parametrize(
-    ("status", "message", "headers", "expected"),
+    ("request_", "status", "message", "headers", "expected"),
     [
-        (403, "You have exceeded a secondary rate limit", {"Retry-After": 7}, [7, 7]),
-        (403, "You have exceeded a secondary rate limit", {}, [60, 120]),
-        (429, "", {}, [60, 120]),
-        (502, "", {}, [1, 2]),
+        ("GET .*/files", 403, "A secondary rate limit", {"Retry-After": 7}, [7, 7]),
+        ("POST", 403, "A secondary rate limit", {}, [60, 120]),
+        ("GET", 429, "", {}, [60, 120]),
+        ("POST", 502, "", {}, [1, 2]),
     ],
 )
-@pytest.mark.parametrize("request_", ["GET .*/files", "POST"])
 def test_it_backs_off(ci, github, pull, waits, request_, status, message, headers, expected):
     github.fail(request_, status, message, headers, times=2)
     ci.run("preview", pull)

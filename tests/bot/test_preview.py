@@ -94,7 +94,7 @@ def test_a_comment_event_finds_its_pull_request(ci, github):
 
 def test_a_late_run_leaves_a_merged_pull_request_alone(ci, github):
     pull = github.open(f"Decision: {QUEUE}").merge()
-    assert "merged" in ci.run("preview", pull).stderr
+    assert "no open pull request" in ci.run("preview", pull).stderr
     assert github.writes() == []
 
 
@@ -106,6 +106,17 @@ def test_users_text_stays_text(ci, github):
     page = MarkdownIt("commonmark").render(pull.preview)
     assert "Ask" in page
     assert not [each for each in ("@acme", "#7", "<img", "<a ") if each in page]
+
+
+def test_text_reads_the_same_with_a_bom_and_crlf(ci, github):
+    pull = github.open(f"## Decisions\n\n- {QUEUE}\n")
+    pull.comment("will", f"/remember {RETRY}\n")
+    ci.run("preview", pull)
+    pull.body = pull.body.replace("\n", "\r\n").replace("Decisions", "DECISIONS")
+    pull.conversation[0]["body"] = f"\ufeff/Remember {RETRY}\r\n"
+    ci.run("preview", pull)
+    assert pull.preview.count("- [x]") == 2
+    assert len(github.writes()) == 1
 
 
 def test_a_secret_is_dropped_without_being_repeated(ci, github, remote):

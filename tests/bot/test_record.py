@@ -1,4 +1,3 @@
-import json
 import os
 import subprocess
 
@@ -57,7 +56,7 @@ def test_it_fails_rather_than_lose_a_maintainers_words(ci, github, remote):
 @pytest.mark.parametrize("state", ["open", "closed"])
 def test_an_unmerged_pull_request_records_nothing(ci, github, remote, state):
     pull = github.open(f"Decision: {QUEUE}", state=state)
-    assert "not merged" in ci.run("record", pull).stderr
+    assert "nothing was merged" in ci.run("record", pull).stderr
     assert remote.tip() is None
 
 
@@ -69,7 +68,7 @@ def test_routine_work_and_bots_record_nothing(ci, github, remote):
     bump = github.open(f"BREAKING CHANGE: {RETRY}", "Bump x from 1 to 2", "dependabot[bot]")
     bump.commit(f"Bump x from 1 to 2\n\nDecision: {QUEUE}", author="dependabot[bot]")
     for pull in (routine, bump):
-        assert "nothing to remember" in ci.run("record", pull.merge()).stderr
+        assert "nothing new to remember" in ci.run("record", pull.merge()).stderr
     assert remote.tip() is None
 
 
@@ -86,8 +85,7 @@ def test_the_bot_never_learns_from_its_own_comment(ci, github, remote, login):
 
 def test_a_replay_changes_nothing_whatever_happened_since(ci, github, remote):
     pull = github.open(f"Decision: {QUEUE}\nConstraint: {RETRY}\nGoal: Ship the queue by June.")
-    event = {"action": "closed", "pull_request": pull.merge().json()}
-    ci.run("record", pull, event=event)
+    ci.run("record", pull.merge())
     teammate, memory = remote.clone("teammate"), ci.memory()
     teammate.memo("sync")
     teammate.memo("forget", memory[QUEUE]["id"])
@@ -96,11 +94,15 @@ def test_a_replay_changes_nothing_whatever_happened_since(ci, github, remote):
     tip = remote.tip()
 
     pull.body += "\nDecision: Something that was added when nobody was looking."
-    pull.comment("maria", "/remember Something that was said after the merge.", AFTER_MERGE)
-    outcome = json.loads(ci.run("record", pull, "--json", event=event).stdout)
-
+    assert "#1 is recorded already" in ci.run("record", pull).stderr
     assert remote.tip() == tip
-    assert {each["verdict"] for each in outcome["results"]} == {"known"}
+
+
+def test_a_comment_after_the_merge_is_not_read(ci, github, remote):
+    pull = github.open().merge()
+    pull.comment("maria", f"/remember {QUEUE}", AFTER_MERGE)
+    ci.run("record", pull)
+    assert remote.tip() is None
 
 
 def test_a_dry_run_writes_nothing(ci, github, remote):
@@ -141,6 +143,13 @@ def test_a_copy_of_our_comment_unticks_nothing(ci, github):
     ci.run("record", pull.merge())
     assert list(ci.memory()) == [QUEUE]
     assert "[ ]" in copy["body"]
+
+
+def test_a_refused_statement_does_not_stop_the_others(ci, github):
+    ci.run("record", github.open(f"Decision: {QUEUE}").merge())
+    pull = github.open(f"Goal: Replace something by June.\nSupersedes: mem_\nConstraint: {RETRY}")
+    assert "starts several ids" in ci.run("record", pull.merge()).stderr
+    assert set(ci.memory()) == {QUEUE, RETRY}
 
 
 def test_a_merge_into_another_branch_only_proposes(ci, github):

@@ -66,15 +66,15 @@ def test_each_job_gets_only_what_it_needs_and_none_of_the_pull_request(repo):
 )
 def test_it_installs_from_where_this_copy_came(repo, installed_from, capsys, origin, source):
     installed_from(origin)
-    fallback = f"|| '{source}' " if source else ""
-    assert written(repo)["env"]["TEKMEMO_SOURCE"] == "${{ vars.TEKMEMO_SOURCE " + fallback + "}}"
-    assert ("set the repository variable" in capsys.readouterr().err) == (source is None)
+    expected = "${{ vars.TEKMEMO_SOURCE || '" + (source or "") + "' }}"
+    assert written(repo)["env"]["TEKMEMO_SOURCE"] == expected
+    assert ("set TEKMEMO_SOURCE" in capsys.readouterr().err) == (source is None)
 
 
 def test_the_job_fails_clearly_without_a_source(repo):
     (script,) = [s["run"] for s in written(repo)["jobs"]["record"]["steps"] if "name" in s]
     done = repo.run("/bin/sh", "-c", script, env={"PATH": str(repo.path)}, code=1)
-    assert "::error::Set the repository variable TEKMEMO_SOURCE" in done.stdout
+    assert "::error::Set TEKMEMO_SOURCE" in done.stdout
 
 
 def test_a_changed_file_is_kept(repo, capsys):
@@ -85,6 +85,11 @@ def test_a_changed_file_is_kept(repo, capsys):
         workflow.write_workflow(Repo(repo.path))
         assert path.read_bytes() == text.encode()
         assert ("kept" in capsys.readouterr().err) == is_changed
+
+
+def test_init_writes_it(repo):
+    path = repo.json("init", "--github", "--no-model", "--no-hooks")["workflow"]
+    assert "git memo pr record" in (repo.path / path).read_text()
 
 
 def test_a_bare_repository_is_refused(remote):

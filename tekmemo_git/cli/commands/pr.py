@@ -83,10 +83,10 @@ def _forge(workspace: Workspace) -> Forge:
 def _show_recorded(outcome: Row, dry_run: bool) -> None:
     for row in outcome["results"]:
         print(printable(f"{row['verdict']:<8}  {row['id']}  {row['kind']:<10}  {headline(row)}"))
-    if outcome["state"] != "merged":
-        notice(f"{outcome['pr']} is not merged, so nothing is recorded")
-    elif not outcome["results"]:
-        notice(f"found nothing to remember in {outcome['pr']}")
+    if not outcome["merged"]:
+        notice("nothing was merged, so nothing is recorded")
+    elif not outcome["results"] and not outcome["pushed"]:
+        notice(f"nothing new to remember in {', '.join(outcome['merged'])}")
     elif dry_run:
         notice("a dry run: nothing is written or pushed")
     elif outcome["pushed"]:
