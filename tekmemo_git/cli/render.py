@@ -41,7 +41,8 @@ def hit(screen: Screen, row: Row, query: str = "") -> Iterator[str]:
     yield heading(screen, row)
     if "title" in row:
         yield "  " + screen.paint(one_line(row["title"], 120), "bold")
-    yield "  " + screen.paint(snippet(row["description" if "key" in row else "content"], query))
+    text = row["description"] if "key" in row else row["content"]
+    yield "  " + screen.paint(snippet(text.removeprefix(f"{row.get('title')}\n\n"), query))
     sources = origins(row)
     more = f" and {len(sources) - 3} more" if len(sources) > 3 else ""
     notes = [f"from {', '.join(sources[:3])}{more}"] if sources else []
