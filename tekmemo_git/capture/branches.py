@@ -59,7 +59,7 @@ def local_tips(repo: Repo) -> dict[str, str]:
     answers = repo.text("cat-file", "--batch-check=%(objectname)", stdin=request).splitlines()
     # A branch with no commit yet is answered with "NAME missing".
     tips |= {head: tip for head, tip in zip(heads, answers, strict=True) if " " not in tip}
-    return tips | rebase_outcome(repo.git_dir)
+    return tips | rebase_outcome(repo)
 
 
 def published_tips(repo: Repo) -> list[str]:
@@ -73,22 +73,23 @@ def was_rewritten(repo: Repo, branch: str, since: str) -> bool:
     """Whether an amend or rebase, not just a reset, has moved `branch` on from the tip `since`."""
     log = repo.text("log", "-g", "--no-show-signature", "--format=%H %gs", branch, "--")
     moves = log.partition(since)[0]
-    return "(amend)" in moves or "(finish)" in moves or branch in rebase_outcome(repo.git_dir)
+    return "(amend)" in moves or "(finish)" in moves or branch in rebase_outcome(repo)
 
 
 def is_rebasing(git_dir: Path) -> bool:
     return (git_dir / "rebase-merge").is_dir() or (git_dir / "rebase-apply/rebasing").exists()
 
 
-def rebase_outcome(git_dir: Path) -> dict[str, str]:
+def rebase_outcome(repo: Repo) -> dict[str, str]:
     """The branch and tip that a rebase will leave, if it has no commit to replay.
 
     Such a rebase only drops commits, and runs no hook after the checkout with which it starts.
     """
-    names = ("git-rebase-todo", "rewritten-list", "stopped-sha", "head-name", "onto")
-    todo, replayed, stopped, branch, onto = (_read(git_dir / "rebase-merge" / n) for n in names)
+    names = ("git-rebase-todo", "rewritten-list", "stopped-sha", "head-name")
+    todo, replayed, stopped, branch = (_read(repo.git_dir / "rebase-merge" / n) for n in names)
     replays = replayed or stopped or re.search(r"(?m)^[prefsmt]", todo)
-    return {} if replays or not branch.startswith(LOCAL) else {branch: onto}
+    tip = None if replays or not branch.startswith(LOCAL) else repo.commit_id("HEAD")
+    return {branch: tip} if tip else {}
 
 
 def _read(file: Path) -> str:

@@ -9,6 +9,9 @@ from pathlib import Path
 from tekmemo_git.git import Repo
 from tekmemo_git.plugins import Plugins
 
+# Lets through every message that holds a statement. hooks/tekmemo-hook has the same pattern.
+STATEMENT_PATTERN = r"(decision|constraint|goal|preference|memo)[* ]*:"
+
 
 def mark_seen(repo: Repo, tips: Iterable[str]) -> None:
     """Both as tips and as exclusions, each ready for `git rev-list --stdin`."""

@@ -58,6 +58,7 @@ class Settlement:
                 _share_tombstone(change, key)
             return
         self._created += [record] if created else []
+        _drop_shadowed_copy(change, key)
         new = dict(record)
         if record["status"] == "withdrawn" and _is_automatic(record):
             new |= {"status": given["status"], "sourceRefs": _tied_to(record, commits_of(given))}
@@ -148,6 +149,13 @@ def _replaces(change: Change, successor: str, key: str) -> bool:
     return bool(
         record and key in record["supersedes"] and record["status"] in ("active", "superseded")
     )
+
+
+def _drop_shadowed_copy(change: Change, key: str) -> None:
+    """Someone else has shared a statement that was pending here."""
+    copy = change.pending.get(NOTES, key)
+    if copy and _is_automatic(copy) and change.shared.get(NOTES, key):
+        change.drop_pending(key)
 
 
 def _share_tombstone(change: Change, key: str) -> None:

@@ -15,11 +15,10 @@ from tekmemo_git.capture.branches import (
     was_rewritten,
 )
 from tekmemo_git.capture.commits import reachable
+from tekmemo_git.capture.marks import STATEMENT_PATTERN
 from tekmemo_git.capture.progress import first_progress, read_progress
 from tekmemo_git.git import Repo
 
-# Lets through every message that holds a statement. hooks/tekmemo-hook has the same pattern.
-STATEMENT_PATTERN = r"(decision|constraint|goal|preference|memo)[* ]*:"
 _FIRST_LOOK = 200
 
 

@@ -35,8 +35,9 @@ def is_nearly_indexed(workspace: Workspace) -> bool:
     repo = workspace.repo
     tips = repo.refs(SHARED, TRACKING_PREFIX)
     indexed = _indexed_tips(workspace, tips)
-    fresh = {tip for ref, tip in tips.items() if tip != indexed.get(ref)}
-    return all(_pages_between(repo, indexed.get(SHARED), tip) <= _FEW_PAGES for tip in fresh)
+    base = indexed.get(SHARED)
+    fresh = {tip for ref, tip in tips.items() if tip not in (indexed.get(ref), base)}
+    return all(_pages_between(repo, base, tip) <= _FEW_PAGES for tip in fresh)
 
 
 def _indexed_tips(workspace: Workspace, tips: dict[str, str]) -> dict[str, str | None]:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from contextlib import suppress
 
-from tekmemo_git.capture.marks import reads_every_commit
+from tekmemo_git.capture.marks import STATEMENT_PATTERN, reads_every_commit
 from tekmemo_git.gate.engine import Gate
 from tekmemo_git.gate.message import commit_text
 from tekmemo_git.gate.report import print_findings, print_skipped
@@ -48,7 +49,7 @@ def verdict(scan: Scan) -> int:
 
 def _has_bad_trailers(repo: Repo, file: str) -> bool:
     text = commit_text(repo, file)
-    if ":" not in text:
+    if not re.search(f"(?i){STATEMENT_PATTERN}|supersedes", text):
         return False
     from tekmemo_git.capture.trailers import trailer_problems
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import sys
 from collections.abc import Iterable, Iterator
 
@@ -20,7 +21,11 @@ def run_hook(arguments: list[str]) -> int:
 
             (warm_index if job == "warm" else catch_up)()
             return 0
-    return run_stage(arguments, _piped_lines())
+    # A hook lives for moments, and collecting cycles, above all at exit, is a sixth of its time.
+    gc.disable()
+    code = run_stage(arguments, _piped_lines())
+    gc.freeze()
+    return code
 
 
 def run_stage(arguments: list[str], input_lines: Iterable[str]) -> int:

@@ -26,9 +26,10 @@ def follow(stage: str, arguments: list[str]) -> None:
     if _is_premature(repo, stage, arguments):
         return
     connect(repo)
-    if not _reconciled_quickly(workspace):
+    if not _caught_up_quickly(workspace):
         start(repo, "catch-up")
     elif stage != "post-commit" and not is_indexed(repo, _memory_tips(repo)):
+        mark_indexed(repo, _memory_tips(repo))
         start(repo, "warm")
 
 
@@ -43,8 +44,6 @@ def warm_index() -> None:
     workspace = Workspace()
     repo = workspace.repo
     with suppress(BusyError), held(repo.state_dir / "warm.lock", 0):
-        # Memory that cannot be indexed would otherwise be tried again at every checkout.
-        mark_indexed(repo, _memory_tips(repo))
         warm(workspace)
         mark_indexed(repo, _memory_tips(repo))
 
@@ -62,21 +61,23 @@ def _is_premature(repo: Repo, stage: str, arguments: list[str]) -> bool:
     if not is_rebasing(repo.git_dir):
         return stage == "post-checkout" and arguments[2:] == ["0"]
     if stage == "post-checkout":
-        return not rebase_outcome(repo.git_dir)
+        return not rebase_outcome(repo)
     return arguments[:1] != ["rebase"]
 
 
-def _reconciled_quickly(workspace: Workspace) -> bool:
+def _caught_up_quickly(workspace: Workspace) -> bool:
     repo = workspace.repo
     if not is_nearly_indexed(workspace):
         return False
     try:
         announce(reconcile(workspace))
+        workspace.index()
     except BusyError:
         return False
     except Exception:
         # Said once is enough: the shim lets ordinary commits by, and the next reconcile retries.
         mark_seen(repo, local_tips(repo).values())
+        mark_indexed(repo, _memory_tips(repo))
         raise
     return True
 

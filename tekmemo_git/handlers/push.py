@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+import os
+import re
+import shutil
+import subprocess
 from collections.abc import Iterable
 
 from tekmemo_git.capture.reconcile import reconcile
@@ -14,13 +18,15 @@ from tekmemo_git.workspace import Workspace
 
 # A push is slow anyway, and what it leaves behind waits for the next one.
 _PATIENCE = 5.0
+# Between git and us there may be a hook manager, its shells and our shims.
+_MOST_ANCESTORS = 8
 
 
 def before_push(remote: str, updates: Iterable[str]) -> None:
     """`updates` are git's lines: local ref, local id, remote ref, remote id."""
     workspace = Workspace(patience=_PATIENCE)
     repo = workspace.repo
-    if remote != connect(repo):
+    if remote != connect(repo) or _is_dry_run():
         return
     fields = [line.rsplit(maxsplit=3) for line in updates if line.strip()]
     # Someone is pushing memory by hand, and a push of ours would make theirs stale.
@@ -30,6 +36,18 @@ def before_push(remote: str, updates: Iterable[str]) -> None:
     with errand("this push's statements are not shared yet"):
         announce(reconcile(workspace, pushed))
     sync(workspace, unattended=True)
+
+
+def _is_dry_run() -> bool:
+    """Git runs this hook for `push --dry-run` too, and only its command line says so."""
+    process = str(os.getppid())
+    for _ancestor in range(_MOST_ANCESTORS if shutil.which("ps") else 0):
+        ps = ("ps", "-ww", "-o", "ppid=", "-o", "args=", "-p", process)
+        found = subprocess.run(ps, capture_output=True, text=True, errors="replace").stdout
+        process, _, command = found.strip().partition(" ")
+        if push := re.match(r"\s*(?:.*/)?git(?: .*)?[ -]push( .*)?$", command):
+            return bool(re.search(r" (?:--dry-run|-[fuqvd]*n[fuqvd]*)(?: |$)", push[1] or ""))
+    return False
 
 
 def _arriving(repo: Repo, new: str, old: str) -> str | None:

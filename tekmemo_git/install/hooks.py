@@ -55,6 +55,8 @@ def hook_problems(repo: Repo) -> list[tuple[str, str]]:
     missed = [s for s in STAGES if not places.reaches_ours(repo, s) and not _by_framework(repo, s)]
     runner = places.script(places.runner_path(repo))
     problems = _runner_problems(runner) if runner else []
+    if any(places.runs_twice(repo, stage) for stage in STAGES):
+        problems.append(("our hooks run twice: from git config, and from a line in yours", _INIT))
     if not missed:
         return problems
     if not runner or places.runs_config_hooks(repo):
@@ -95,10 +97,12 @@ def _lines_to_add(repo: Repo, stages: list[str]) -> list[str]:
             lines += [f"        run: '{_call(stage, ' {0}')}'"]
             lines += ["        use_stdin: true"] if stage == "pre-push" else []
         return lines
-    lines = ["These hooks are not ours to change. Add a line to each executable file:"]
+    lines = ["These hooks are not ours to change. Add a line to each (pre-push: last, else first):"]
     for stage in stages:
         lines.append(f"  {_shown(repo, places.file_to_edit(folder, stage))}")
-        lines.append("    " + _call(stage, ' "$@"'))
+        # Ours must not hide a refusal by theirs, nor take the input of their pre-push.
+        guard = "test $? = 0 || exit; " if stage == "pre-push" else ""
+        lines.append(f"    {guard}" + _call(stage, ' "$@" || exit'))
     return lines
 
 

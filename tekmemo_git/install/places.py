@@ -72,6 +72,10 @@ def reaches_ours(repo: Repo, stage: str) -> bool:
     return _by_config(repo, stage) or _by_file(repo, stage)
 
 
+def runs_twice(repo: Repo, stage: str) -> bool:
+    return _by_config(repo, stage) and _by_file(repo, stage)
+
+
 def called_by_hand(repo: Repo, stage: str) -> bool:
     """Whether someone has added our line to a hook, or to the settings of its manager."""
     folder = hook_folder(repo)

@@ -6,6 +6,7 @@ import pytest
 from tekmemo_git.git import Repo
 from tekmemo_git.install.hooks import install_hooks
 from tekmemo_git.install.places import runs_config_hooks
+from tests.support import install_plugin
 
 
 @pytest.fixture
@@ -62,12 +63,7 @@ def plugin(tmp_path, monkeypatch):
     """`plugin(source)` installs a plugin for the processes that the test starts."""
 
     def install(source):
-        site = tmp_path / "site"
-        info = site / "sample-1.dist-info"
-        info.mkdir(parents=True)
-        (info / "METADATA").write_text("Name: sample\nVersion: 1\n")
-        (info / "entry_points.txt").write_text("[tekmemo_git]\nsample = sample\n")
-        (site / "sample.py").write_text(source)
-        monkeypatch.setenv("PYTHONPATH", str(site))
+        install_plugin(tmp_path / "site", "sample", source)
+        monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"))
 
     return install

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tekmemo_git.capture.survey import STATEMENT_PATTERN
+from tekmemo_git.capture.marks import STATEMENT_PATTERN
 from tekmemo_git.git import Repo
 from tekmemo_git.handlers.background import is_nearly_indexed
 from tekmemo_git.index.index import Index, index_folder
@@ -38,12 +38,12 @@ def test_a_long_rebase_starts_python_once_and_reties_its_record(hooked, python_s
 @pytest.mark.parametrize("later_commits", [0, 1])
 def test_dropping_a_commit_in_a_rebase_drops_its_record(hooked, later_commits):
     hooked.git("checkout", "-q", "-b", "feature")
-    unchecked(hooked, "first.py", "First")
+    unchecked(hooked, "first.py", "First\n\nGoal: Ship the queue before the summer.")
     unchecked(hooked, "queue.py", DECIDING)
     for number in range(later_commits):
         unchecked(hooked, f"{number}.py", "Later")
     hooked.git("-c", "sequence.editor=sed -i.bak 2s/^pick/drop/", "rebase", "-q", "-i", "main")
-    assert hooked.records() == {}
+    assert [record["kind"] for record in hooked.records().values()] == ["goal"]
 
 
 def test_an_ordinary_commit_after_a_reset_drops_the_record(hooked):
@@ -97,11 +97,7 @@ def test_a_pull_merges_and_indexes_memory_and_the_next_checkout_starts_no_python
     unchecked(bob, "queue.py", DECIDING)
     bob.git("push", "-q")
     ann.git("pull", "-q")
-    state = ann.path / ".git/tekmemo"
-    marked = state / "indexed-tips"
-    eventually(lambda: marked.exists() and ann.tip() and ann.tip() in marked.read_text())
-    eventually(lambda: len(marked.read_text().split()) == 2)
-    assert Index(index_folder(state), 5).get(KEY)["status"] == "active"
+    assert Index(index_folder(ann.path / ".git/tekmemo"), 5).get(KEY)["status"] == "active"
     starts = python_starts(ann)
     ann.git("checkout", "-q", "-b", "feature")
     ann.git("checkout", "-q", "HEAD~")

@@ -1,5 +1,7 @@
 """What a push sends, and what it must not."""
 
+import shutil
+
 import pytest
 
 from tekmemo_git.refs import SHARED
@@ -47,6 +49,13 @@ def test_a_push_that_is_behind_shares_nothing(decided, remote, fetched):
         decided.git("fetch", "-q")
     decided.git("push", "-q", "origin", "feature:main", code=1)
     assert QUEUE not in everything_in(remote)
+
+
+@pytest.mark.skipif(not shutil.which("ps"), reason="needs ps")
+@pytest.mark.parametrize("flag", ["--dry-run", "-nu"])
+def test_a_dry_run_sends_nothing(decided, remote, flag):
+    decided.git("push", flag, "origin", "feature")
+    assert (remote.tip(), decided.tip()) == (None, None)
 
 
 def test_a_push_that_skipped_the_hook_is_made_up_for(decided, remote):
