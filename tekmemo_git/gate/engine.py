@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from tekmemo_git.git import Repo
     from tekmemo_git.plugins import Plugins
 
+REDACTED = "[redacted]"
 ALLOW_MARK = "tekmemo:allow"
 # A team that comes from gitleaks or detect-secrets keeps the comments that it has.
 _ALLOW_MARKS = rf"(?i){ALLOW_MARK}|gitleaks:allow|pragma: ?allowlist secret"
@@ -76,7 +77,7 @@ class Gate:
         for hit in self._hits(text, ""):
             kept.append(text[position : hit.start])
             position = hit.end
-        return "[redacted]".join([*kept, text[position:]])
+        return REDACTED.join([*kept, text[position:]])
 
     def _hits(self, text: str, path: str) -> list[Hit]:
         found = [*self.policy.find(text), *self._plugin_hits(text, path), *find_secrets(text, path)]
