@@ -45,6 +45,8 @@ def edit_record(change: Change, old: Row, fields: Mapping[str, Any]) -> Row:
     new |= {name: given[name] for name in fields if name in given}
     if _CLASSIFIED_BY & set(fields):
         new |= tier_of(change, _as_first_given(old, new, fields))
+    if any(new.get(name) != old.get(name) for name in ("content", "title")):
+        new["metadata"] = {k: v for k, v in new["metadata"].items() if not _is_model_made(k, v)}
     if "paths" in fields or new["content"] != old["content"]:
         new |= anchor(change, new)
     saved = save(change, old, new if new == old else vouched_for(new))
@@ -88,6 +90,11 @@ def stored_record(change: Change, typed_id: str) -> Row:
     record = change.record(change.index.resolve(typed_id)["id"])
     assert record  # The index is current while the change holds the lock.
     return record
+
+
+def _is_model_made(name: str, value: object) -> bool:
+    """What a model said about a record is about words that an edit replaces."""
+    return name == "enrichment" and isinstance(value, dict) and "of" in value
 
 
 def _as_first_given(old: Row, new: Row, fields: Mapping[str, Any]) -> Row:

@@ -26,9 +26,11 @@ from tekmemo_git.store.tables import (
 _SETS = ("tags", "sourceRefs", "paths", "supersedes", "aliases")
 _OBJECTS = ("metadata", "data", "extra")
 # Two sides may differ in these without anyone's words being lost.
-_BOOKKEEPING = ("createdAt", "updatedAt", "author", "tierReason", "anchor", "enrichment")
-# An edge's id pins these, but for letter case and the order of a hyperedge's ends.
-_PINNED = ("label", "nodes")
+_BOOKKEEPING = (
+    *("createdAt", "updatedAt", "author", "tierReason", "anchor"),
+    *("enrichment", "metadata.enrichment", "metadata.sourceDigest"),
+    *("label", "nodes"),  # An edge's id pins these, but for letter case and order.
+)
 # With no common ancestor, the status that is further along was reached later.
 _PROGRESS = ("withdrawn", "proposed", "active", "rejected", "superseded")
 _ABSENT: Any = object()
@@ -116,11 +118,7 @@ def _merge_value(field: str, old: Any, kept: Any, other: Any, losses: list[Loss]
         other, kept = sorted((kept, other), key=_PROGRESS.index)
         if old is _ABSENT or (other, kept) == ("active", "superseded"):
             return kept
-    if (
-        field not in _BOOKKEEPING + _PINNED
-        and other is not _ABSENT
-        and not _same_words(kept, other)
-    ):
+    if field not in _BOOKKEEPING and other is not _ABSENT and not _same_words(kept, other):
         losses.append((field, kept, other))
     return kept
 
