@@ -8,7 +8,6 @@ from tekmemo_git.bot.settle import Item, carry_out, is_recorded, plan, summary
 from tekmemo_git.rows import Row
 from tekmemo_git.sync.exchange import fetch, sync
 from tekmemo_git.sync.remote import remotes
-from tekmemo_git.terminal import notice
 from tekmemo_git.workspace import Workspace
 
 
@@ -33,7 +32,6 @@ def record(workspace: Workspace, source: Source, dry_run: bool = False) -> Row:
 def _record_one(workspace: Workspace, reading: Reading, dry_run: bool) -> list[Item]:
     with workspace.change("pr record", "system") as change:
         if is_recorded(change, reading.pull):
-            notice(f"{reading.pull.id} is recorded already")
             return []
         items = plan(change, reading.statements, reading.unticked)
         if dry_run:

@@ -55,7 +55,7 @@ def summary(reading: Reading, items: list[Item]) -> list[Item]:
     record = {
         "id": _summary_id(pull),
         "kind": "summary",
-        "content": f"{name} by {pull.author.partition(' <')[0]}: {reading.title}\n\n"
+        "content": f"{name} by {pull.author.partition(' <')[0]}: {reading.title.rstrip('.')}.\n\n"
         f"Merged on {pull.merged_at[:10]} with {counted(len(kept), 'record')}: {listed}",
         "author": pull.author,
         "sourceRefs": reading.refs,

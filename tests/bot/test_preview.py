@@ -3,6 +3,7 @@ import json
 import pytest
 from markdown_it import MarkdownIt
 
+from tekmemo_git.sync.exchange import sync
 from tests.support import fake_token
 
 QUEUE = "Queue jobs in Postgres, because we already run it."
@@ -12,7 +13,7 @@ RETRY = "Retry a job at most five times, then park it."
 def share(remote, *records):
     teammate = remote.clone("teammate")
     ids = [teammate.remember(**each) for each in records]
-    teammate.memo("sync")
+    sync(teammate.workspace())
     return ids
 
 

@@ -94,7 +94,7 @@ def test_a_replay_changes_nothing_whatever_happened_since(ci, github, remote):
     tip = remote.tip()
 
     pull.body += "\nDecision: Something that was added when nobody was looking."
-    assert "#1 is recorded already" in ci.run("record", pull).stderr
+    assert "nothing new to remember in #1" in ci.run("record", pull).stderr
     assert remote.tip() == tip
 
 
