@@ -44,7 +44,6 @@
   stages: [post-rewrite]
   always_run: true
   pass_filenames: false
-  verbose: true
 
 - id: tekmemo-post-checkout
   name: tekmemo checkout
@@ -54,7 +53,6 @@
   stages: [post-checkout]
   always_run: true
   pass_filenames: false
-  verbose: true
 
 - id: tekmemo-post-merge
   name: tekmemo merge
@@ -64,7 +62,6 @@
   stages: [post-merge]
   always_run: true
   pass_filenames: false
-  verbose: true
 
 - id: tekmemo-pre-push
   name: tekmemo sync

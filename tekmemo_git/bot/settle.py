@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from tekmemo_git.bot.forge import PullRequest
 from tekmemo_git.bot.reading import Reading
 from tekmemo_git.bot.statement import Statement
-from tekmemo_git.capture.settle import _step_down as step_down
+from tekmemo_git.capture.settle import step_down
 from tekmemo_git.change import Change
 from tekmemo_git.errors import MemoError
 from tekmemo_git.models import RecordInput, validate

@@ -9,12 +9,14 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
+from tekmemo_git.capture.branches import Standing
 from tekmemo_git.capture.commits import commits_by_id
 from tekmemo_git.capture.marks import reads_every_commit
 from tekmemo_git.capture.progress import Progress, write_progress
 from tekmemo_git.capture.survey import Survey
 from tekmemo_git.errors import MemoError
 from tekmemo_git.locks import held
+from tekmemo_git.plugins import Plugins
 from tekmemo_git.rows import Row
 from tekmemo_git.terminal import notice
 from tekmemo_git.values import Commit
@@ -32,36 +34,45 @@ def reconcile(workspace: Workspace, pushed: Sequence[str] = ()) -> list[Row]:
     repo = workspace.repo
     with held(repo.state_dir / "capture.lock", workspace.patience):
         survey = Survey(repo, reads_every_commit(repo, workspace.plugins), pushed)
-        gone = survey.dropped | survey.abandoned
-        commits = [
-            c for c in {**survey.before.waiting, **dict.fromkeys(survey.arrived)} if c not in gone
-        ]
-        carriers = list(_carriers(workspace, commits))
+        carriers = list(_carriers(workspace, survey))
         standings = survey.standings([commit.id for commit, _ in carriers])
-        moved = {c for c, standing in standings.items() if standing != survey.before.waiting.get(c)}
-        created = []
-        if moved or gone or survey.unmerged:
-            from tekmemo_git.capture.settle import Settlement
-
-            with workspace.change("capture", "system") as change:
-                settlement = Settlement(change, survey)
-                for commit, inputs in carriers:
-                    settlement.take(commit, inputs, standings[commit.id], commit.id in moved)
-                created = settlement.finish()
+        created = _settle(workspace, survey, carriers, standings)
         waiting = {commit: standing for commit, standing in standings.items() if not all(standing)}
         write_progress(repo, Progress(survey.local, survey.default, waiting))
     return created
 
 
-def _carriers(workspace: Workspace, ids: Sequence[str]) -> Iterator[Carrier]:
-    for commit in commits_by_id(workspace.repo, ids):
-        try:
-            answers = workspace.plugins.each("memo_capture", commit=commit)
-        except MemoError as error:
-            notice(f"nothing is recorded from commit {commit.id[:10]}: {error}")
-            continue
-        if inputs := [each for answer in answers for each in _inputs(answer)]:
+def statements_in(plugins: Plugins, commit: Commit) -> list[Mapping[str, Any]]:
+    """The record inputs that the capture hooks find. One that misbehaves is named and skipped."""
+    try:
+        answers = plugins.each("memo_capture", commit=commit)
+    except MemoError as error:
+        notice(f"nothing is recorded from commit {commit.id[:10]}: {error}")
+        return []
+    return [each for answer in answers for each in _inputs(answer)]
+
+
+def _carriers(workspace: Workspace, survey: Survey) -> Iterator[Carrier]:
+    """The live commits that are new or still waiting, and that say something."""
+    candidates = dict.fromkeys([*survey.before.waiting, *survey.arrived])
+    for commit in commits_by_id(workspace.repo, [c for c in candidates if c not in survey.gone]):
+        if inputs := statements_in(workspace.plugins, commit):
             yield commit, inputs
+
+
+def _settle(
+    workspace: Workspace, survey: Survey, carriers: list[Carrier], standings: dict[str, Standing]
+) -> list[Row]:
+    moved = {c for c, standing in standings.items() if standing != survey.before.waiting.get(c)}
+    if not (moved or survey.gone or survey.unmerged):
+        return []
+    from tekmemo_git.capture.settle import Settlement
+
+    with workspace.change("capture", "system") as change:
+        settlement = Settlement(change, survey)
+        for commit, inputs in carriers:
+            settlement.take(commit, inputs, standings[commit.id], commit.id in moved)
+        return settlement.finish()
 
 
 def _inputs(answer: object) -> list[Mapping[str, Any]]:

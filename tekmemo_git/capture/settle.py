@@ -23,7 +23,6 @@ class Settlement:
 
     def __init__(self, change: Change, survey: Survey) -> None:
         self._change, self._survey = change, survey
-        self._gone = survey.dropped | survey.abandoned
         self._carried: dict[str, dict[str, Row]] = {}  # By record, then by commit: what it says.
         self._created: list[Row] = []
 
@@ -44,7 +43,7 @@ class Settlement:
 
     def finish(self) -> list[Row]:
         """Deal with the records whose commits went away. Gives those that are new."""
-        left = self._gone | self._survey.unmerged
+        left = self._survey.gone | self._survey.unmerged
         for found in self._change.index.with_facet("commit", *left):
             if record := self._change.record(found["id"]):
                 self._follow(record)
@@ -70,14 +69,16 @@ class Settlement:
 
     def _follow(self, record: Row) -> None:
         change, carriers = self._change, self._carried.get(record["id"], {})
-        live = [each for each in commits_of(record) if each not in self._gone] or list(carriers)
+        live = [each for each in commits_of(record) if each not in self._survey.gone] or list(
+            carriers
+        )
         is_pending = change.home(record["id"]) is change.pending
         if live:
             self._retie(record, live, list(carriers.values()) if is_pending else [])
         elif _is_automatic(record) and is_pending:
             change.drop_pending(record["id"])
         elif _is_automatic(record) and self._survey.dropped.intersection(commits_of(record)):
-            _step_down(change, record, "withdrawn")
+            step_down(change, record, "withdrawn")
 
     def _retie(self, record: Row, commits: list[str], said: list[Row]) -> None:
         """`said` is all that a pending record's commits now say, which replaces what they did."""
@@ -90,7 +91,7 @@ class Settlement:
         if was_merged and _is_automatic(record):
             standings = self._survey.standings(commits).values()
             if not any(each.merged for each in standings):
-                _step_down(self._change, saved, "proposed")
+                step_down(self._change, saved, "proposed")
 
 
 def record_input(commit: Commit, data: Mapping[str, Any], merged: bool) -> Row:
@@ -127,7 +128,7 @@ def _tied_to(record: Row, commits: list[str]) -> list[Row]:
     return (kept + added)[:MAX_LIST]
 
 
-def _step_down(change: Change, record: Row, status: str) -> None:
+def step_down(change: Change, record: Row, status: str) -> None:
     """Take a record out of force, and give back their place to those that only it replaced."""
     if record["status"] not in LIVE_STATUSES:
         return

@@ -58,12 +58,15 @@ class Survey:
         return set(dropped)
 
     @cached_property
-    def abandoned(self) -> set[str]:
+    def gone(self) -> set[str]:
+        return self.dropped | self._abandoned()
+
+    def _abandoned(self) -> set[str]:
         """Commits of a deleted branch or a detached HEAD, which the team never had or has lost."""
         alive = [*self._tips.values(), *self._published]
         left = self._between([*self.before.waiting], alive)
         pruned = set(self.before.waiting) - set(self._present(self.before.waiting))
-        return {*left, *pruned} - self.dropped
+        return {*left, *pruned}
 
     @cached_property
     def unmerged(self) -> set[str]:

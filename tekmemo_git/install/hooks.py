@@ -65,7 +65,7 @@ def hook_problems(repo: Repo) -> list[tuple[str, str]]:
     if free := [stage for stage in missed if stage not in managed]:
         problems.append((_not_run(free), _INIT))
     if managed:
-        problems.append((_not_run(managed), "\n".join(_lines_to_add(repo, managed))))
+        problems.append((_not_run(managed), _what_to_add(repo, managed)))
     return problems
 
 
@@ -79,7 +79,7 @@ def _install_files(repo: Repo, stages: list[str]) -> list[str]:
         kept = _shown(repo, folder.with_name(chain.DISPLACED))
         lines.append(f"Your own {', '.join(displaced)} moved to {kept}, and will run first.")
     if managed:
-        lines += _lines_to_add(repo, managed)
+        lines.append(_what_to_add(repo, managed))
     return lines or ["Your hooks already call ours."]
 
 
@@ -88,22 +88,27 @@ def _is_managed(repo: Repo, stage: str) -> bool:
     return folder != places.own_folder(repo) or bool(places.manager_of(folder / stage))
 
 
-def _lines_to_add(repo: Repo, stages: list[str]) -> list[str]:
+def _what_to_add(repo: Repo, stages: list[str]) -> str:
     folder = places.hook_folder(repo)
     if any(places.manager_of(folder / stage) == "lefthook" for stage in stages):
-        lines = ["Lefthook owns these hooks. Add to lefthook.yml, then run `lefthook install`:"]
-        for stage in stages:
-            lines += [f"  {stage}:", "    commands:", "      tekmemo:"]
-            lines += [f"        run: '{_call(stage, ' {0}')}'"]
-            lines += ["        use_stdin: true"] if stage == "pre-push" else []
-        return lines
-    lines = ["These hooks are not ours to change. Add a line to each (pre-push: last, else first):"]
-    for stage in stages:
-        lines.append(f"  {_shown(repo, places.file_to_edit(folder, stage))}")
-        # Ours must not hide a refusal by theirs, nor take the input of their pre-push.
-        guard = "test $? = 0 || exit; " if stage == "pre-push" else ""
-        lines.append(f"    {guard}" + _call(stage, ' "$@" || exit'))
-    return lines
+        advice = "Lefthook owns these hooks. Add to lefthook.yml, then run `lefthook install`:"
+        return "\n".join([advice, *map(_for_lefthook, stages)])
+    advice = "These hook scripts are not ours to change. Add a line to each, first in the file:"
+    files = {stage: _shown(repo, places.file_to_edit(folder, stage)) for stage in stages}
+    return "\n".join([advice, *(_for_script(stage, file) for stage, file in files.items())])
+
+
+def _for_lefthook(stage: str) -> str:
+    stdin = "\n      use_stdin: true" if stage == "pre-push" else ""
+    return f"{stage}:\n  commands:\n    tekmemo:\n      run: '{_call(stage, ' {0}')}'{stdin}"
+
+
+def _for_script(stage: str, file: Path) -> str:
+    call = _call(stage, ' "$@" || exit')
+    # Ours must not take the input of their pre-push, nor hide its refusal.
+    if stage == "pre-push":
+        return f"  {file} (here, last)\n    test $? = 0 || exit; {call}"
+    return f"  {file}\n    {call}"
 
 
 def _call(stage: str, arguments: str) -> str:
