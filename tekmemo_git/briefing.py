@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tekmemo_git.provenance.stale import mark_stale
+from tekmemo_git.recall.absence import why_empty
 from tekmemo_git.recall.applicable import applicable, is_constraint
 from tekmemo_git.recall.entries import CHARACTERS_PER_TOKEN, DEFAULT_BUDGET, entry, shortened
 from tekmemo_git.recall.search import Search
@@ -36,7 +37,9 @@ def briefing(
     query, limit = query.strip(), budget * CHARACTERS_PER_TOKEN
     rows = applicable(Search(workspace), query, paths)
     core = printable(read_core(workspace).strip())
-    page = _Page(workspace.repo.root, {"query": query, "paths": list(paths)}, core, rows, limit)
+    empty = "" if core or rows else why_empty(workspace) or "nothing in memory applies"
+    values = {"query": query, "paths": list(paths), "empty": empty}
+    page = _Page(workspace.repo.root, values, core, rows, limit)
     # Judging staleness reads history, so it is done only for the rows that have a chance.
     likely = rows[: page.fit(rows[: limit // _SHORTEST_LINE]).rows]
     layout = page.fit(mark_stale(workspace, likely))
@@ -56,9 +59,9 @@ def briefing(
 class _Page:
     """Any template may be in use, so a layout is measured by rendering it."""
 
-    def __init__(self, root: Path, asked: Row, core: str, rows: list[Row], limit: int) -> None:
+    def __init__(self, root: Path, values: Row, core: str, rows: list[Row], limit: int) -> None:
         self._root, self._core, self._rows, self._limit = root, core, rows, limit
-        self._values = {**asked, "empty": not (core or rows)}
+        self._values = values
         self._entries: list[Row] = []
 
     def fit(self, candidates: list[Row]) -> _Layout:

@@ -11,7 +11,6 @@ from tekmemo_git.errors import MemoError, NotFoundError
 from tekmemo_git.recall.lookup import find, key_of
 from tekmemo_git.rows import Row
 from tekmemo_git.store.tables import NODES, NOTES
-from tekmemo_git.terminal import progress
 from tekmemo_git.workspace import Workspace
 
 _NO_MODEL = (
@@ -27,9 +26,17 @@ def enrich(
 
     A bad reply fails its own subject. Trouble with the endpoint raises, and ends the run.
     """
+    _require_enricher(workspace)
     keys = [key_of(find(workspace, each)) for each in typed] or subjects.waiting(workspace)
-    for key in progress(list(dict.fromkeys(keys))[:limit], "Enriching"):
+    for key in list(dict.fromkeys(keys))[:limit]:
         yield {"id": key, **_enrich_one(workspace, key)}
+
+
+def _require_enricher(workspace: Workspace) -> None:
+    """Our own plugin is always installed, and idle until it has an endpoint."""
+    others = set(workspace.plugins.implementing("memo_enrich")) - {"llm"}
+    if not (others or workspace.repo.setting("memo.llm.url")):
+        raise MemoError(_NO_MODEL)
 
 
 def _enrich_one(workspace: Workspace, key: str) -> Row:
@@ -44,7 +51,7 @@ def _enrich_one(workspace: Workspace, key: str) -> Row:
     settings = workspace.repo.memo_settings
     reply = workspace.plugins.first("memo_enrich", subject=told, settings=settings)
     if reply is None:
-        raise MemoError(_NO_MODEL)
+        return _skipped("no plugin has anything to add")
     try:
         return _store(workspace, row, told, known, checked(reply))
     except MemoError as error:

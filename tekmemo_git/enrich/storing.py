@@ -7,8 +7,9 @@ from contextlib import suppress
 from tekmemo_git.change import Change
 from tekmemo_git.enrich.subjects import enrichment_of, fingerprint, text_of
 from tekmemo_git.errors import MemoError
-from tekmemo_git.graph.edges import drop_edge, new_edge, put_edge
+from tekmemo_git.graph.edges import new_edge, put_edge
 from tekmemo_git.graph.keys import PROFILE, stored_key
+from tekmemo_git.graph.ledger import drop_edge
 from tekmemo_git.graph.names import names_of, plain
 from tekmemo_git.graph.node_types import DEFAULT_TYPE, canonical
 from tekmemo_git.graph.nodes import ensure_profile, put_node

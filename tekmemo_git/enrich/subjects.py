@@ -64,7 +64,10 @@ def known_nodes(workspace: Workspace, row: Row) -> list[Row]:
 
 
 def subject(workspace: Workspace, row: Row, known: list[Row]) -> Row:
-    """All that `memo_enrich` is told. A profile is only ever built from its owner's words."""
+    """All that `memo_enrich` is told.
+
+    A profile is built only from its owner's words, and not from those about someone else.
+    """
     others = [node for node in known if node["key"] != key_of(row)][:_MOST_KNOWN]
     told = {
         "id": key_of(row),
@@ -74,7 +77,7 @@ def subject(workspace: Workspace, row: Row, known: list[Row]) -> Row:
         "nodeTypes": [each["name"] for each in list_types(workspace) if each["name"] != "user"],
     }
     own_key = person(workspace.repo.identity())[0]
-    if person(row.get("author", ""))[0] == own_key:
+    if person(row.get("author", ""))[0] == own_key and told["kind"] != "person":
         profile = workspace.index().get(own_key, "node")
         told["profile"] = enrichment_of(profile).get("description", "") if profile else ""
     return told

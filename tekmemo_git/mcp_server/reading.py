@@ -6,15 +6,15 @@ from typing import Annotated
 from pydantic import Field
 
 from tekmemo_git.briefing import briefing
-from tekmemo_git.cli.empty import require_known_kinds
 from tekmemo_git.errors import UsageError
 from tekmemo_git.graph.keys import sentence
 from tekmemo_git.graph.read import get_node
 from tekmemo_git.mcp_server.arguments import Id, Paths, from_root
 from tekmemo_git.provenance.stale import mark_stale
 from tekmemo_git.provenance.why import why
+from tekmemo_git.recall.absence import why_empty
 from tekmemo_git.recall.entries import CHARACTERS_PER_TOKEN, DEFAULT_BUDGET, entry, shortened
-from tekmemo_git.recall.filters import Filters
+from tekmemo_git.recall.filters import Filters, known_kind
 from tekmemo_git.recall.lookup import find, key_of
 from tekmemo_git.recall.search import Search
 from tekmemo_git.records.read import get_record
@@ -56,12 +56,12 @@ class Reader:
     ) -> Row:
         """Search the team's memory by words and meaning, best first. A superseded record gives
         its successor. No results means that memory knows nothing about it."""
-        filters = Filters(kinds, tags, from_root(self._workspace, paths))
         if not (query.strip() or kinds or tags or paths):
             raise UsageError("recall needs a query or a filter; `context` gives an overview")
-        require_known_kinds(self._workspace, kinds)
+        kinds = [known_kind(self._workspace, kind) for kind in kinds]
+        filters = Filters(kinds, tags, from_root(self._workspace, paths))
         found = self._search.recall(query, filters, limit)
-        return _within(budget, found["results"], mode=found["mode"])
+        return self._listing(budget, found["results"], mode=found["mode"])
 
     def why(
         self,
@@ -71,7 +71,8 @@ class Reader:
     ) -> Row:
         """Find the decisions and constraints behind a file or one line of it, across renames.
         Use it before you change or delete code whose reason is not plain."""
-        return _within(budget, why(self._workspace, *from_root(self._workspace, [path]), line))
+        [path] = from_root(self._workspace, [path])
+        return self._listing(budget, why(self._workspace, path, line))
 
     def show(self, id: Id, budget: Budget = DEFAULT_BUDGET) -> str:
         """Read one record or node with all of its fields and its stored links."""
@@ -82,6 +83,10 @@ class Reader:
         whole["edges"] = [" ".join([sentence(edge), *marks(edge)]) for edge in edges]
         return _clipped(compact_json(mark_stale(self._workspace, [whole])[0]), room)
 
+    def _listing(self, budget: int, rows: list[Row], **header: str) -> Row:
+        note = None if rows else why_empty(self._workspace)
+        return _within(budget, rows, {**header, "note": note} if note else header)
+
 
 def _clipped(text: str, limit: int) -> str:
     if len(text) <= limit:
@@ -91,7 +96,7 @@ def _clipped(text: str, limit: int) -> str:
     return text[: limit - len(notice)] + notice
 
 
-def _within(budget: int, rows: list[Row], **header: str) -> Row:
+def _within(budget: int, rows: list[Row], header: Row) -> Row:
     """As many of the rows as fit, each with an equal share of the room, and what was cut."""
     limit = budget * CHARACTERS_PER_TOKEN
     entries = [_with_findings(row) for row in rows[: limit // _NARROWEST]]
@@ -105,7 +110,7 @@ def _within(budget: int, rows: list[Row], **header: str) -> Row:
 
 
 def _with_findings(row: Row) -> Row:
-    findings = {name: row[name] for name in ("match", "via", "stale") if name in row}
+    findings = {name: row[name] for name in ("match", "via", "edge", "stale") if name in row}
     return {name: value for name, value in (entry(row) | findings).items() if value}
 
 

@@ -123,10 +123,11 @@ def test_a_template_larger_than_the_budget_is_cut(repo, ids):
     assert "raise --budget" in done.stderr
 
 
-def test_an_empty_memory_says_so(repo):
-    done = repo.memo("context", "anything")
-    assert "Nothing in memory applies." in done.stdout
-    assert "memory is empty" in done.stderr
+def test_an_empty_briefing_says_why(repo, remote):
+    assert "memory is not fetched" in briefing(remote.clone("new").workspace())["text"]
+    assert "memory is empty" in briefing(repo.workspace())["text"]
+    repo.remember("Queue jobs in Postgres, because we already run it.")
+    assert "nothing in memory applies" in briefing(repo.workspace(), "fonts")["text"]
 
 
 @pytest.mark.parametrize(("arguments", "code"), [(("--budget", "0"), 2), (("--path", "../x"), 1)])

@@ -141,7 +141,7 @@ def test_a_refusal_is_a_tool_error_and_changes_nothing(repo, agent):
         ("show", {"id": ""}, "no node or record"),
         ("why", {"path": "gone.py"}, "check the path"),
         ("why", {"path": "a\0b"}, "NUL"),
-        ("recall", {"query": "x", "kinds": ["decisions"]}, "unknown kind"),
+        ("recall", {"query": "x", "kinds": ["idea"]}, "unknown kind"),
         ("recall", {"query": " "}, "needs a query"),
         ("context", {"budget": 0}, "budget"),
     ]
@@ -170,7 +170,7 @@ def test_budgets_hold_and_cuts_are_stated(repo, agent):
 
 def test_reads_stay_right_when_the_ref_moves_or_the_index_is_damaged(repo):
     with connected(over_stdio(repo.path)) as agent:
-        assert agent.found("Postgres") == []
+        assert "memory is empty" in agent("recall", query="Postgres")["note"]
         first = repo.remember(QUEUE)
         before = repo.tip()
         assert agent.found("Postgres") == [first]

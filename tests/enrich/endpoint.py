@@ -38,8 +38,8 @@ class Endpoint(ThreadingHTTPServer):
         self.released.wait(60)
         return ANSWER
 
-    def subjects(self):
-        return [json.loads(each["messages"][1]["content"]) for each in self.requests]
+    def contexts(self):
+        return [json.loads(each["messages"][1]["content"].split("\n")[0]) for each in self.requests]
 
 
 class _Handler(BaseHTTPRequestHandler):

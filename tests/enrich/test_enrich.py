@@ -11,10 +11,11 @@ from tekmemo_git.graph.read import get_node
 from tekmemo_git.records.edit import edit, forget
 from tekmemo_git.records.read import ledger
 from tekmemo_git.records.write import capture, remember
+from tekmemo_git.rows import CONFLICTED
 from tekmemo_git.transfer.importing import import_path
 from tekmemo_git.workspace import Workspace
 from tests.enrich.endpoint import ANSWER, serving, use
-from tests.support import fake_token
+from tests.support import fake_token, install_plugin, sync_all
 
 QUEUE = "Mailer queues its jobs in Postgres, because we already run it."
 
@@ -95,7 +96,7 @@ def test_peoples_nodes_and_edges_are_reused_and_left_alone(repo, endpoint):
     link(repo.workspace(), [key, "tech_postgres"], "adopts")
     before = nodes(repo), edges(repo)
     run(repo, key)
-    assert endpoint.subjects()[0]["knownNodes"] == {"tech_postgres": "Our one database"}
+    assert endpoint.contexts()[0]["knownNodes"] == {"tech_postgres": "Our one database"}
     assert set(nodes(repo)) == {"tech_postgres", "component_mailer"}
     assert before[0].items() < nodes(repo).items()
     assert before[1].items() < edges(repo).items()
@@ -108,7 +109,7 @@ def test_an_edit_is_enriched_again_but_what_someone_removed_stays_removed(repo, 
     unlink(repo.workspace(), [key, "technology_postgresql"])
     edit(repo.workspace(), key, {"content": f"{QUEUE} For now."})
     assert run(repo) == [{"id": key, "status": "enriched", "nodes": [], "edges": []}]
-    assert endpoint.subjects()[1]["profile"] == ANSWER["profile"]
+    assert endpoint.contexts()[1]["profile"] == ANSWER["profile"]
 
 
 def test_the_links_of_an_earlier_wording_go(repo, endpoint):
@@ -133,11 +134,12 @@ def test_private_transient_and_retired_records_are_never_sent(repo, endpoint):
     assert endpoint.requests == []
 
 
-def test_a_teammates_record_does_not_shape_my_profile(repo, endpoint):
+def test_words_by_or_about_a_teammate_do_not_shape_my_profile(repo, endpoint):
     repo.remember(QUEUE, author="Mo <mo@example.com>")
-    assert run(repo)[0]["status"] == "enriched"
-    assert "profile" not in endpoint.subjects()[0]
-    assert repo.workspace().index().rows("kind = 'user'") == []
+    store_node(repo.workspace(), {"key": "mo", "description": "Runs mail", "node_type": "person"})
+    assert [each["status"] for each in run(repo)] == ["enriched"] * 2
+    assert not any("profile" in each for each in endpoint.contexts())
+    assert "enrichment" not in get_node(repo.workspace(), "user_profile")
 
 
 def test_what_the_model_makes_up_or_malforms_is_dropped_and_the_rest_is_bounded(repo, endpoint):
@@ -206,6 +208,33 @@ def test_with_no_endpoint_it_says_how_to_set_one(repo):
     repo.remember(QUEUE)
     with pytest.raises(MemoError, match=r"git config memo\.llm\.url"):
         run(repo)
+
+
+def test_another_plugin_can_enrich_some_subjects_with_no_endpoint(repo, tmp_path, monkeypatch):
+    source = (
+        "def memo_enrich(subject):\n"
+        "    if 'Mailer' in subject['text']:\n"
+        "        return {'model': 'rules', 'description': 'About mail.'}\n"
+    )
+    install_plugin(tmp_path / "site", "rules", source)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"))
+    repo.remember(QUEUE)
+    repo.remember("Store every timestamp in UTC.")
+    assert [each["status"] for each in repo.json("enrich")["results"]] == ["skipped", "enriched"]
+
+
+def test_two_clones_that_enrich_one_record_merge_without_a_conflict(remote, endpoint):
+    ann, bob = remote.clone("ann"), remote.clone("bob")
+    ann.remember(QUEUE)
+    sync_all(ann, bob)
+    endpoint.replies.append({**ANSWER, "description": "Other words for the same."})
+    for clone in (ann, bob):
+        use(clone, endpoint)
+        run(clone)
+    sync_all(ann, bob)
+    assert (ann.records(), edges(ann)) == (bob.records(), edges(bob))
+    assert (len(edges(ann)), run(ann), run(bob)) == (3, [], [])
+    assert CONFLICTED not in {event["type"] for event in ledger(ann.workspace())}
 
 
 def test_a_store_returns_at_once_and_one_process_enriches_afterwards(repo, endpoint):

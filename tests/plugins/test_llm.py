@@ -47,7 +47,7 @@ def test_the_request_is_a_chat_completion_held_to_a_schema(endpoint, ending):
     [request] = endpoint.requests
     assert (request["path"], request["model"]) == ("/v1/chat/completions", "stand-in")
     assert request["response_format"]["json_schema"]["schema"]["required"] == list(ANSWER)
-    assert endpoint.subjects() == [SUBJECT]
+    assert request["messages"][1]["content"].endswith(SUBJECT["text"])
 
 
 def test_only_our_own_variable_gives_the_key(endpoint, monkeypatch):

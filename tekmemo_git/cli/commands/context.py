@@ -8,7 +8,6 @@ the layout in .tekmemo-templates/briefing.md.j2.
 from argparse import ArgumentParser, Namespace
 
 from tekmemo_git.cli import options
-from tekmemo_git.cli.empty import explain_empty
 from tekmemo_git.cli.output import print_json
 from tekmemo_git.recall.entries import DEFAULT_BUDGET
 from tekmemo_git.terminal import notice
@@ -40,5 +39,3 @@ def run(args: Namespace) -> None:
         print(result["text"], end="")
     if result["cut"]["template"]:
         notice("the budget is too small for the template itself; raise --budget")
-    elif not (result["ids"] or any(result["cut"].values())):
-        explain_empty(workspace, "no record applies; `git memo list` shows what there is")

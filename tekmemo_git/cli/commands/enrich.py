@@ -10,7 +10,7 @@ from argparse import SUPPRESS, ArgumentParser, Namespace
 from tekmemo_git.cli import options
 from tekmemo_git.cli.output import print_json
 from tekmemo_git.rows import Row
-from tekmemo_git.terminal import counted, notice, printable
+from tekmemo_git.terminal import counted, notice, printable, progress
 from tekmemo_git.workspace import Workspace
 
 
@@ -30,11 +30,8 @@ def run(args: Namespace) -> int:
         return 0
     from tekmemo_git.enrich.run import enrich
 
-    results = []
-    for result in enrich(Workspace(), args.ids, args.limit):
-        results.append(result)
-        if not args.json:
-            _report(result)
+    coming = enrich(Workspace(), args.ids, args.limit)
+    results = list(progress(coming, "Enriching") if args.json else map(_reported, coming))
     if args.json:
         print_json({"results": results})
     if not results:
@@ -42,10 +39,11 @@ def run(args: Namespace) -> int:
     return int(any(result["status"] == "failed" for result in results))
 
 
-def _report(result: Row) -> None:
+def _reported(result: Row) -> Row:
     if result["status"] == "enriched":
         added = (counted(len(result[f"{noun}s"]), f"new {noun}") for noun in ("node", "edge"))
         print(printable(f"Enriched {result['id']}: {', '.join(added)}"), flush=True)
     else:
         verdict = "skipped" if result["status"] == "skipped" else "could not enrich"
         notice(f"{verdict} {result['id']}: {result['reason']}")
+    return result
