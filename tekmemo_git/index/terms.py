@@ -31,11 +31,11 @@ def document_text(row: Row) -> str:
     if "content" in row:
         cited = [ref.get(field) for ref in row.get("sourceRefs", ()) for field in _CITED]
         labels = [*row.get("tags", ()), *row.get("paths", ()), *cited]
-        parts = [row.get("title"), row["content"], " ".join(dict.fromkeys(filter(None, labels)))]
+        label = " ".join(dict.fromkeys(filter(None, labels)))
+        parts = [row.get("title"), row["content"], _enriched(row.get("metadata", {})), label]
     elif "key" in row:
-        enriched = (row.get("enrichment") or {}).get("description")
         data = " ".join(_leaves(row.get("data")))
-        parts = [row["key"], row.get("description"), enriched, row.get("node_type"), data]
+        parts = [row["key"], row.get("description"), _enriched(row), row.get("node_type"), data]
     else:
         parts = [row.get("label")]
     return "\n".join(filter(None, parts))
@@ -57,6 +57,13 @@ def _bigrams(found: re.Match[str]) -> str:
     """The last is a lone character, so that each character starts a term."""
     run = found[0]
     return f" {' '.join(run[start : start + 2] for start in range(len(run)))} "
+
+
+def _enriched(holder: Row) -> str | None:
+    match holder:
+        case {"enrichment": {"description": str(description)}}:
+            return description
+    return None
 
 
 def _leaves(value: object) -> Iterator[str]:

@@ -33,6 +33,13 @@ def test_a_record_is_found_by_its_labels_too():
     assert document_text(record) == "Queue\nUse Postgres.\njobs src/queue.py ADR-14"
 
 
+@pytest.mark.parametrize(
+    ("enrichment", "text"), [({"description": "More."}, "Less.\nMore."), ("odd", "Less.")]
+)
+def test_a_record_is_found_by_its_enrichment(enrichment, text):
+    assert document_text({"content": "Less.", "metadata": {"enrichment": enrichment}}) == text
+
+
 def test_a_node_is_found_by_its_data_and_an_edge_by_its_label():
     node = {
         "key": "atlas",
