@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import starmap
 
 from tekmemo_git.consolidate.conflict import conflict
 from tekmemo_git.consolidate.merging import with_duplicate
@@ -30,13 +31,7 @@ def survey(workspace: Workspace) -> list[Row]:
     """Findings, as `{type, reason, similarity, records}`. A duplicate's survivor comes first."""
     pairs = sorted(_pairs(workspace), key=lambda pair: -pair[2])
     groups = [group for cluster in _clusters(pairs) for group in _groups(cluster)]
-    retired = {record["id"] for group in groups for record in group[1:]}
-    judged = [
-        finding
-        for first, second, similarity in pairs
-        if retired.isdisjoint((first["id"], second["id"]))
-        and (finding := _judge(first, second, similarity))
-    ]
+    judged = filter(None, starmap(_judge, _after_merging(pairs, groups)))
     duplicates = [_finding(DUPLICATE, "they say the same", 1.0, group) for group in groups]
     return duplicates + sorted(judged, key=lambda finding: finding["type"] == SIMILAR)
 
@@ -92,6 +87,18 @@ def _worth_keeping(record: Row) -> tuple[object, ...]:
         record["createdAt"],
         record["id"],
     )
+
+
+def _after_merging(pairs: Iterable[Pair], groups: list[list[Row]]) -> Iterator[Pair]:
+    """The pairs that remain when each duplicate is replaced by its survivor, the older first."""
+    survivors = {record["id"]: group[0] for group in groups for record in group}
+    seen = set()
+    for one, other, similarity in pairs:
+        ends = (survivors.get(record["id"], record) for record in (one, other))
+        first, second = sorted(ends, key=lambda record: (record["createdAt"], record["id"]))
+        if first is not second and (first["id"], second["id"]) not in seen:
+            seen.add((first["id"], second["id"]))
+            yield first, second, similarity
 
 
 def _judge(first: Row, second: Row, similarity: float) -> Row | None:

@@ -100,6 +100,13 @@ def test_more_copies_than_neighbours_make_one_group_that_drops_no_tag(repo):
     assert sorted(len(row["tags"]) for row in active) == [25, 100]
 
 
+def test_a_contradiction_of_many_copies_is_reported_once_against_their_survivor(repo):
+    capture_all(repo, [{"id": f"copy-{n}", "content": QUEUE} for n in range(10)])
+    survivor = repo.remember(REWORDED, kind="decision")
+    contrary = repo.remember(CONTRARY)
+    assert found(repo, "contradiction") == [[survivor, contrary]]
+
+
 def test_a_pair_is_found_across_blocks(repo, monkeypatch):
     monkeypatch.setattr("tekmemo_git.consolidate.neighbours._BLOCK_CELLS", 40)
     first = repo.remember(QUEUE)
