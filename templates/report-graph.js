@@ -148,7 +148,7 @@ function linkMark({ from, to, edge }, focus) {
 function nodeMark(point, focused, taken) {
   const record = byId.get(point.key);
   const radius = focused ? 11 : record ? 5 : Math.min(12, 3.5 + 1.4 * Math.sqrt(point.degree));
-  const text = shorten(nodeLabel(point.key).replace(/^\S{20,}\/(?=\S+$)/, "…/"), 26);
+  const text = shorten(nodeLabel(point.key).replace(/^\S{20,}\/(?=\S{8,}$)/, "…/"), 26);
   const place = (rise) => ({ x: point.x, y: point.y - rise, width: 7 * text.length });
   const places = [place(radius + 7), place(-radius - 15)];
   const label = places.find((each) => claim(each, taken));

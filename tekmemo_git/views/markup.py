@@ -14,7 +14,7 @@ from tekmemo_git.views.published import is_web_address
 
 _MARKDOWN = MarkdownIt("js-default").disable("image")
 _GIST_FROM = 5_000
-_LABEL = re.compile(r"\W*\w+(?: \w+)?\W*:.{0,40}")
+_LABEL = re.compile(r"(?:status|date|deciders?|authors?|tags|technical story) ?:.*", re.IGNORECASE)
 
 
 def gist(record: Row, width: int) -> str:
