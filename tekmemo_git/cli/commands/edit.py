@@ -1,7 +1,7 @@
 """Change a record. Its id stays.
 
-With no option, its text opens in git's editor. A repeatable option replaces the whole list, and
-an empty value (--tag '') clears a field.
+With no option, its text opens in git's editor. --supersedes adds to its list, the other repeatable
+options replace theirs, and an empty value (--tag '') clears a field.
 """
 
 from argparse import ArgumentParser, Namespace
@@ -33,6 +33,8 @@ def run(args: Namespace) -> None:
     fields = options.record_fields(args, workspace.repo)
     fields |= {"status": args.status} if args.status else {}
     fields |= {"content": text_or_stdin(args.content)} if args.content is not None else {}
+    if fields.get("supersedes"):
+        fields["supersedes"] += before["supersedes"]
     if fields:
         record = edit(workspace, before["id"], fields)
     else:
