@@ -8,6 +8,7 @@ from functools import cache, cached_property
 from tekmemo_git.bot.comment import is_preview, unticked_boxes
 from tekmemo_git.bot.forge import Comment, PullRequest, Source
 from tekmemo_git.bot.statement import Statement, distinct, with_rewordings
+from tekmemo_git.capture.reconcile import statements_in
 from tekmemo_git.capture.settle import tied_paths
 from tekmemo_git.errors import MemoError, SecretError
 from tekmemo_git.extract.cleaning import is_bot, is_generated
@@ -112,8 +113,7 @@ class Reading:
         wants_paths = self._plugins.implementing("memo_capture")
         paths = tuple(self._paths_of(commit)) if wants_paths else ()
         shown = commit._replace(message=self._redact(commit.message), paths=paths)
-        answers = self._plugins.each("memo_capture", commit=shown)
-        return [dict(each) for answer in answers for each in answer]
+        return [dict(each) for each in statements_in(self._plugins, shown)]
 
     def _extract(self, text: str, author: str) -> list[Row]:
         return extract(self._redact(text), self._plugins, self._settings, author=author)
