@@ -22,20 +22,29 @@ _NOT = r"(?:n't| not)"
 _IS = r"(?:is|\w+'s|seem(?:s|ed)?|feels?|be|are) (?:\w+ ){0,2}"
 _THEN = r"\b(?:[^.]|\.\S){0,200}?\b"  # Later in the same sentence.
 _BECAUSE = r"(?:because|since|so that|so we|to avoid|as (?:it|we|they))"
+_BUT = r"(?:but|however)"
+_START = r"(?:^|(?<=[.:;!] ))"
+_NO_ERRAND = r"(?!(?: to| on)? (?:meet|discuss|talk|revisit|follow up|catch up|postpone|wait)\b)"
 
 # A choice is named.
 CHOICE = _cue(
     3,
-    rf"{_WE} (?:decided?|chose|chosen|choose|opt(?:ed)?|settled?|agreed|picked|elected)",
-    rf"{_WE} (?:went|going|go|stick(?:ing)?|stay(?:ing)?) (?:with|for)|let's (?:go|stick) with",
-    r"(?:decided|opted|chose|agreed) (?:to|not|on|against|for|that)",
-    r"(?:was|were) chosen|(?:the|our) decision (?:is|was|to)",
+    rf"(?:{_WE} (?:decided?|chose|chosen|choose|opt(?:ed)?|settled? on|agreed|elected)"
+    rf"|(?:decided|opted|chose|agreed) (?:to|not|on|against|for|that)){_NO_ERRAND}",
+    rf"{_WE} (?:went|going|go|stick(?:ing)?|stay(?:ing)?) with|let's (?:go|stick) with",
+    rf"(?:{_WE} |{_START})(?:chose|picked|went (?:with|for)|going with|sticking with)(?! up)"
+    rf"{_THEN}(?:over|instead of|rather than|{_BECAUSE})",
+    rf"{_START}(?:agreed|decided):|(?:was|were) chosen|(?:the|our) decision (?:is|was|to)",
+    r"we(?: will|'ll) (?:standardi[sz]e|adopt)|we(?:'re| are) (?:standardi[sz]ing|adopting)",
 )
 PURPOSE = _cue(2, r"deliberate(?:ly)?|intentional(?:ly)?|on purpose|by design|purpose(?:ful)?ly")
 PRACTICE = _cue(
     1.5,
     rf"(?:use|using|keep|store|run|go with){_THEN}(?:instead of|rather than|over){_THEN}{_BECAUSE}",
-    rf"{_WE} (?:do{_NOT} )?(?:use|keep|store|avoid|prefer|switch\w*|mov\w+ to){_THEN}{_BECAUSE}",
+    rf"{_WE} (?:do{_NOT} )?(?:use|keep|store|avoid|prefer|switch\w*|mov\w+ (?:to|from))"
+    rf"{_THEN}{_BECAUSE}",
+    rf"we(?: won't| will not) (?:support|use|allow|offer){_THEN}{_BECAUSE}",
+    rf"we(?: will|'ll) use{_THEN}for (?:all|every|new)|{_START}prefer{_THEN}over",
 )
 CONTRAST = _cue(
     0.5,
@@ -48,13 +57,19 @@ TURN = _cue(1, r"instead,|instead (?:we|let's|i)|so instead|rather than \w+ing")
 RESOLVE = _cue(0.5, r"let's|we (?:will|now|just|simply)|we'll|(?:the|our) solution|approach")
 
 # Other ways were weighed.
+REJECTION = _cue(
+    2.5,
+    rf"(?:{_WE} (?:first |had )?|{_START})(?:considered|thought about|evaluated){_THEN}{_BUT}",
+    rf"{_WE} (?:first |had )?(?:tried|looked (?:at|into))(?! to (?:repro|fix|find)){_THEN}{_BUT}",
+    rf"{_WE} (?:rejected|ruled out)|(?:was|were) (?:rejected because|ruled out)",
+)
 ALTERNATIVE = _cue(
     2.5,
-    rf"(?:(?:we|i|one) (?:can|might)|(?:we|i|one|it|this) could)(?!'t| not){_THEN}(?:but|however)",
+    rf"(?:(?:we|i|one) (?:can|might)|(?:we|i|one|it|this) could)(?!'t| not){_THEN}{_BUT}",
     rf"(?:would (?:be|have been) (?:nice|better|possible)|ideally|arguably|tempting"
-    rf"|was going to){_THEN}(?:but|however)",
-    rf"{_WE} (?:first )?(?:tried|considered|thought about|looked (?:at|into)|evaluated"
-    r"|experimented|rejected|ruled out)|(?:was|were) (?:considered|rejected because|ruled out)",
+    rf"|was going to){_THEN}{_BUT}",
+    rf"{_WE} (?:first )?(?:considered|thought about|evaluated|experimented)",
+    r"(?:was|were) considered",
     r"(?:an|the|one|possible|better|rejected) alternatives?|alternative(?:ly|s considered|s:)",
     r"(?:another|other|alternative|better|simpler|cleaner|one) (?:option|approach|solution|way)s?",
     r"trade-? ?offs?|downsides?|drawbacks?|compromise|at the (?:cost|expense) of|outweighs?",
@@ -121,9 +136,15 @@ RULE = _cue(
     r"must(?! have)|(?:should|shall|may) (?:never|always)|we (?:never|always)|can(?:not|'t) ever",
     rf"(?:is|are)(?:{_NOT}| never) (?:allowed|permitted)|forbid(?:s|den)?|should \w+ not allow",
     r"from now on|going forward|(?:our|the project's) policy|as a rule|invariants?",
-    r"(?:^|(?<=[.:;] ))(?:never|always) (?!mind)\w+",
+    rf"{_START}always \w+",
 )
-STRICTNESS = _cue(1, r"must (?:never|always|not|only)|from now on|(?:all|every) (?:\w+ ){1,3}must")
+COMMAND = _cue(
+    1.5,
+    r"must (?:never|always|not|only)|from now on|(?<!not )(?:all|every) (?:\w+ ){1,3}must",
+    rf"we should (?:never|always)|{_START}(?:\w+ ){{1,3}}must be \w+ed",
+    rf"{_START}never (?!mind|too|seen|heard|been|had|got|\w+[^e]ed\b)\w+",
+    rf"{_START}(?:always|do{_NOT}(?: ever)?) (?:use|store|commit|edit|put|deploy|expose|run) \w+",
+)
 NORM = _cue(1, rf"we (?:should|need to|have to|only|can't|cannot)|should{_NOT}|should only")
 LIMIT = _cue(
     1.5,
@@ -133,6 +154,21 @@ LIMIT = _cue(
     r"limitations?|limited to|unmaintained|end[ -]of[ -]life|eol|incompatible|licen[cs]ing",
     r"minimum (?:\w+ )?(?:supported|required|version)|msrv|(?:back|for)wards?[ -]compat\w*",
     r"(?:work|get)(?:s|ing)?[ -]?a?round|pin(?:s|ned|ning)?|freeze|downgrade|drop\w* support",
+)
+# Matters that outlast the change: what the project relies on, risks and promises.
+DEPENDENCY = _cue(
+    1,
+    rf"(?:drop|remov|avoid|reduc|fewer|extra|rid of|pull|bring|without)\w*{_THEN}"
+    r"dependenc(?:y|ies)",
+    r"third[ -]party|(?:cyclic|circular) \w+|(?:import|dependency) cycles?|binary size",
+)
+SECURITY = _cue(
+    1, r"attack\w*|malicious|vulnerab\w+|(?:in)?secure|cve|least privilege|privacy|untrusted"
+)
+PROMISE = _cue(
+    1,
+    r"breaking changes?|(?:support|versioning|retention|deprecation|release) policy|guarantees?",
+    r"compatibility|stability|(?:public|stable) (?:api|interface)|principles?|guidelines?",
 )
 POLICY = _cue(
     0.5,
@@ -155,8 +191,8 @@ HOUSEKEEPING = _cue(
 
 ANYWHERE = (
     *(CHOICE, PURPOSE, PRACTICE, CONTRAST, TURN, RESOLVE, ALTERNATIVE, TOLERANCE, COST, CONCESSION),
-    *(REASON, OBJECTIVE, RATIONALE, INTENT, AIM, TASTE, OPINION, RULE, STRICTNESS, NORM, LIMIT),
-    *(POLICY, LENGTH, DEFECT, HOUSEKEEPING),
+    *(REASON, OBJECTIVE, RATIONALE, INTENT, AIM, TASTE, OPINION, RULE, COMMAND, NORM, LIMIT),
+    *(REJECTION, DEPENDENCY, SECURITY, PROMISE, POLICY, LENGTH, DEFECT, HOUSEKEEPING),
 )
 
 ROUTINE = _cue(
@@ -172,5 +208,7 @@ DIRECTION = _cue(
 )
 IN_SUBJECT = (ROUTINE, DIRECTION)
 
+# One of these is enough, even in the middle of routine work.
+OUTRIGHT = frozenset({CHOICE, PRACTICE, REJECTION, COMMAND, AIM})
 # Without one of these there are only hedges and connectives, which any bug story has.
-TELLING = (CHOICE, PURPOSE, PRACTICE, ALTERNATIVE, RATIONALE, AIM, RULE, LIMIT, DIRECTION)
+TELLING = OUTRIGHT | {PURPOSE, ALTERNATIVE, RATIONALE, RULE, LIMIT, DIRECTION}

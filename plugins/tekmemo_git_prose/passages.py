@@ -2,15 +2,16 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
-from tekmemo_git_prose.cues import IN_SUBJECT
+from tekmemo_git_prose.cues import COMMAND, IN_SUBJECT, OUTRIGHT, REJECTION
 from tekmemo_git_prose.reading import (
     THRESHOLD,
     Found,
     confidence,
     cues_in,
     kind_of,
+    score,
     sentences,
     weigh,
 )
@@ -22,10 +23,12 @@ _COUNTED_PARAGRAPHS = 3
 _MOST_PARAGRAPHS_ON_ONE_TOPIC = 14
 _PULL_NUMBER = re.compile(r"(?: \(#\d+\))+$")
 _MINUTES = re.compile(
-    r"\b(?:meeting|minutes|retro(?:spective)?|stand-?up|agenda|weekly)\b|\bnotes\b(?:$|\W+\d)"
-    r"|\d{4}-\d\d-\d\d$",
+    r"\b(?:meeting|(?<!\d )minutes|retro(?:spective)?|stand-?up|agenda|weekly)\b"
+    r"|\bnotes\b(?:$|\W+\d)|\d{4}-\d\d-\d\d$",
     re.I,
 )
+_SENTENCE = re.compile(r"[.!?]\W*(?:\s|$)|:$|^(?:\S+ ){12}", re.M)
+_ROLL_CALL = re.compile(r"(?:attendees|attending|present|participants):", re.I)
 _POINTS_BACK = re.compile(
     r"\W*(?:th(?:is|at|ese|ose|ey)|it|instead|so|but|however|also|and|therefore|thus|hence|now"
     r"|here|then|otherwise|alternatively|another|specifically|namely|as (?:a result|such)"
@@ -34,17 +37,23 @@ _POINTS_BACK = re.compile(
 )
 
 
+class _Topic(NamedTuple):
+    found: Found
+    text: str
+    wanted: list[int]  # The numbers of its paragraphs, the most wanted first.
+
+
 def pick_records(text: str) -> list[dict[str, Any]]:
     subject, paragraphs = _split(text)
     return [
         {
-            "kind": kind_of(found, cues_in(subject)),
+            "kind": kind_of(topic.found, cues_in(subject)),
             "title": subject,
-            "content": _passage(subject, paragraphs, numbers),
-            "confidence": confidence(found),
+            "content": _passage(subject, paragraphs, topic.wanted),
+            "confidence": confidence(evidence),
         }
-        for found, numbers in _topics(subject, paragraphs)
-        if weigh(found) >= THRESHOLD
+        for topic in _topics(subject, paragraphs)
+        if (evidence := score(topic.found, topic.text)) >= THRESHOLD
     ]
 
 
@@ -71,17 +80,32 @@ def _with_their_lists(blocks: list[str]) -> list[str]:
     return paragraphs
 
 
-def _topics(subject: str, paragraphs: list[str]) -> Iterator[tuple[Found, list[int]]]:
-    """The cues of each topic, and the numbers of its paragraphs, the most wanted first."""
+def _topics(subject: str, paragraphs: list[str]) -> Iterator[_Topic]:
     found = [cues_in(each) for each in paragraphs]
-    if subject and len(found) <= _MOST_PARAGRAPHS_ON_ONE_TOPIC and not _MINUTES.search(subject):
-        ranked = sorted(range(len(found)), key=lambda number: -weigh(found[number]))
-        best = (found[number] for number in ranked[:_COUNTED_PARAGRAPHS])
-        # The first paragraph sets the scene, whatever its cues.
-        yield cues_in(subject, IN_SUBJECT).union(cues_in(subject), *best), [ranked[0], 0, *ranked]
+    if _is_one_topic(subject, paragraphs, found):
+        yield _whole(subject, paragraphs, found)
     else:
         for run in _runs(paragraphs):
-            yield frozenset().union(*(found[number] for number in run)), run
+            text = " ".join(paragraphs[number] for number in run)
+            yield _Topic(frozenset().union(*(found[number] for number in run)), text, run)
+
+
+def _is_one_topic(subject: str, paragraphs: list[str], found: list[Found]) -> bool:
+    if not subject or _MINUTES.search(subject) or any(map(_ROLL_CALL.match, paragraphs)):
+        return False
+    # A rejected alternative belongs with the choice that beat it.
+    verdicts = sum(bool(each & OUTRIGHT - {REJECTION}) for each in found)
+    return verdicts <= 1 and len(paragraphs) <= _MOST_PARAGRAPHS_ON_ONE_TOPIC
+
+
+def _whole(subject: str, paragraphs: list[str], found: list[Found]) -> _Topic:
+    ranked = sorted(range(len(found)), key=lambda number: -weigh(found[number]))
+    best = (found[number] for number in ranked[:_COUNTED_PARAGRAPHS])
+    # "Never crash on exit" as a subject names a fix, and lays down no rule.
+    in_subject = cues_in(subject, IN_SUBJECT) | cues_in(subject) - {COMMAND}
+    # The first paragraph sets the scene. A bare phrase, like a squashed subject, adds nothing.
+    rest = [each for each in (0, *ranked) if found[each] or _SENTENCE.search(paragraphs[each])]
+    return _Topic(in_subject.union(*best), " ".join([subject, *paragraphs]), [ranked[0], *rest])
 
 
 def _runs(paragraphs: list[str]) -> list[list[int]]:

@@ -1,5 +1,9 @@
+import json
+import runpy
+
 import pytest
 from tekmemo_git_prose import memo_extract
+from tekmemo_git_prose.reading import WEIGHTS_FILE
 
 
 @pytest.mark.parametrize(
@@ -26,6 +30,12 @@ def test_a_choice_rule_or_aim_is_kept_in_its_authors_words(kind, text):
         'Show a clearer error\n\nIt now prints "we decided to stop, because names must be unique".',
         "Fix the retry count\n\nIt was too high because we counted from one instead of zero.",
         "Looks good to me, thanks!",
+        "We looked at the dashboard and everything was green.",
+        "We agreed to meet again on Friday.",
+        "I picked up the ticket yesterday.",
+        "Never mind, I found it.",
+        "Do not merge yet.",
+        "Never crash on exit\n\nThe handle was closed twice.",
     ],
 )
 def test_questions_quotations_and_bug_stories_are_left(text):
@@ -47,3 +57,37 @@ def test_meeting_notes_give_a_record_for_each_decision():
     notes = ["We agreed to drop Python 3.9.", "Ann is away.", "From now on, releases ship weekly."]
     records = memo_extract("Platform meeting\n\n" + "\n\n".join(f"- {each}" for each in notes))
     assert [record["content"] for record in records] == [notes[0], notes[2]]
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "We chose Postgres because we need transactions.",
+        "Went with Redis since we already run it.",
+        "Never log card numbers.",
+        "Don't use floats for money.",
+        "We considered Kafka but nobody here can run it.",
+    ],
+)
+def test_a_plain_choice_or_rule_is_kept_even_amid_routine_work(said):
+    [record] = memo_extract(f"Fix a typo in the tests\n\nThis fixes a crash. {said}")
+    assert said in record["content"]
+
+
+def test_separate_verdicts_give_separate_records_under_any_title():
+    notes = ["We chose Postgres because we need joins.", "Lunch is at noon.", "Never log tokens."]
+    records = memo_extract("Tuesday call\n\n" + "\n\n".join(f"- {each}" for each in notes))
+    found = [(record["kind"], record["content"]) for record in records]
+    assert found == [("decision", notes[0]), ("constraint", notes[2])]
+
+
+def test_the_subjects_of_squashed_commits_stay_out_of_a_record():
+    said = "We chose polling, because the firewall blocks inbound calls."
+    [record] = memo_extract(f"Add a worker (#7)\n\n- Add a worker\n\n{said}\n\n- Move the queue")
+    assert record["content"] == said
+
+
+def test_the_shipped_weights_are_what_the_examples_give(pytestconfig):
+    fitted = runpy.run_path(str(pytestconfig.rootpath / "scripts/prose/train.py"))["fit"]()
+    shipped = json.loads(WEIGHTS_FILE.read_bytes())
+    assert max(abs(fitted.get(word, 0) - shipped.get(word, 0)) for word in fitted | shipped) < 0.02
