@@ -10,7 +10,9 @@ from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
 
 from tekmemo_git.capture.commits import commits_by_id
+from tekmemo_git.extract.history import new_name
 from tekmemo_git.git import Repo
+from tekmemo_git.rows import LIVE_STATUSES
 from tekmemo_git.values import Commit, ImportItem
 from tekmemo_git.workspace import Workspace
 
@@ -22,6 +24,7 @@ _IN_ADR_FOLDER = re.compile(
 _DOCUMENT = re.compile(r".*\.(?:mdx?|markdown|rst|adoc|asciidoc)", re.I)
 # What lies in these is another project's, or a sample.
 _NOT_OURS = {"..", "vendor", "node_modules", "third_party", "testdata", "fixtures", "examples"}
+_FROM_ADRS = "type = 'record' AND json_extract(row, '$.source') = 'adr'"
 
 
 def read_adrs(workspace: Workspace, commit_id: str) -> list[ImportItem]:
@@ -38,21 +41,39 @@ def read_adrs(workspace: Workspace, commit_id: str) -> list[ImportItem]:
     return [_credited(item, added_by) for item in items if item.type in ("record", "invalid")]
 
 
+def renamed_adrs(workspace: Workspace, commit_id: str) -> list[str]:
+    """The ids of live records whose ADR has another name in this commit."""
+    repo = workspace.repo
+    present = _documents(repo, commit_id)
+    files = {
+        record["id"]: record["sourceRefs"][0].get("path", "")
+        for record in workspace.index().rows(_FROM_ADRS)
+        if record["status"] in LIVE_STATUSES and record.get("sourceRefs")
+    }
+    gone = {key: name for key, name in files.items() if _is_adr(name) and name not in present}
+    return [key for key, name in gone.items() if _is_adr(new_name(repo, commit_id, name) or "")]
+
+
+def count_unpublished(repo: Repo, tips: Iterable[str], published: str | None) -> int:
+    shared = _documents(repo, published) if published else {}
+    return len({name for tip in tips for name in _documents(repo, tip)} - shared.keys())
+
+
 def _documents(repo: Repo, commit_id: str) -> dict[str, str]:
     """The blob of each regular file that lies where ADRs are kept."""
     found = {}
     for entry in os.fsdecode(repo.run("ls-tree", "-r", "-z", commit_id).stdout).split("\0")[:-1]:
         details, _, name = entry.partition("\t")
         mode, _, blob = details.split()
-        if mode.startswith("100") and _DOCUMENT.fullmatch(name) and _is_among_adrs(name):
+        if mode.startswith("100") and _is_adr(name):
             found[name] = blob
     return found
 
 
-def _is_among_adrs(name: str) -> bool:
+def _is_adr(name: str) -> bool:
     path = PurePosixPath(name)
     is_ours = not path.is_absolute() and _NOT_OURS.isdisjoint(path.parts)
-    return is_ours and bool(_IN_ADR_FOLDER.search(name))
+    return is_ours and bool(_DOCUMENT.fullmatch(name) and _IN_ADR_FOLDER.search(name))
 
 
 def _credited(item: ImportItem, added_by: dict[str, Commit]) -> ImportItem:

@@ -9,7 +9,7 @@ from tekmemo_git.capture.branches import Standing, default_branch_tips, publishe
 from tekmemo_git.capture.commits import commits_by_id
 from tekmemo_git.capture.settle import record_input
 from tekmemo_git.extract import history
-from tekmemo_git.extract.adr_folders import read_adrs
+from tekmemo_git.extract.adr_folders import count_unpublished, read_adrs, renamed_adrs
 from tekmemo_git.extract.journal import Journal
 from tekmemo_git.extract.recording import Candidate, Recorder
 from tekmemo_git.extract.statements import is_inferred
@@ -34,7 +34,7 @@ def backfill(
 ) -> Row:
     """Gives the recorder's outcome, and how many `commits` it read and `skipped` as read before.
 
-    Without `revisions` it reads the default branch, and its ADRs too.
+    Without `revisions` it reads the default branch, and its published ADRs too.
     """
     repo, journal = workspace.repo, Journal(workspace.repo)
     wanted = [revisions] if revisions else history.default_tips(repo)
@@ -43,15 +43,24 @@ def backfill(
     unread = [each for each in every if each not in known]
     reach = standings(repo, unread, default_branch_tips(repo), published_tips(repo))
     recorder, undone = Recorder(workspace, "backfill", dry_run), history.reverted(repo)
-    if wanted and not revisions:
-        recorder.mirror(read_adrs(workspace, wanted[0]))
+    held_back = 0 if revisions else _mirror_adrs(workspace, recorder, wanted)
     for batch in _batches(_readings(workspace, recorder, unread, undone)):
         recorder.write(list(_candidates(batch, reach, recorder)))
         if not dry_run:
             # The others are read again, when their records may be shared or come into force.
             journal.add([commit.id for commit, _ in batch if all(reach[commit.id])])
     recorder.withdraw(_inferred_only_from(workspace, undone))
-    return {**recorder.outcome(), "commits": len(unread), "skipped": len(every) - len(unread)}
+    counts = {"commits": len(unread), "skipped": len(every) - len(unread)}
+    return {**recorder.outcome(), **counts, "unpushedAdrs": held_back}
+
+
+def _mirror_adrs(workspace: Workspace, recorder: Recorder, tips: list[str]) -> int:
+    """Record the published ADRs, and count those that only this clone has."""
+    if published := history.published_default_tip(workspace.repo):
+        recorder.mirror(read_adrs(workspace, published))
+        # Without its file's digest, a record comes back if the file gets its old name again.
+        recorder.withdraw(renamed_adrs(workspace, published), metadata={})
+    return count_unpublished(workspace.repo, tips, published)
 
 
 def _readings(

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Sequence
 
-from tekmemo_git.capture.branches import default_branch_tips
+from tekmemo_git.capture.branches import default_branch_tips, published_tips
 from tekmemo_git.capture.commits import commits_by_id, reachable
 from tekmemo_git.errors import GitError, MemoError
 from tekmemo_git.git import Repo
@@ -24,6 +25,22 @@ def default_tips(repo: Repo) -> list[str]:
             "cannot tell the default branch; name it with `git config memo.branch NAME`"
         )
     return []
+
+
+def published_default_tip(repo: Repo) -> str | None:
+    """The default branch as the team sees it, which is the remote's if there is one."""
+    published = published_tips(repo)
+    return next((tip for tip in reversed(default_branch_tips(repo)) if tip in published), None)
+
+
+def new_name(repo: Repo, tip: str, name: str) -> str | None:
+    """What a file that `tip` no longer has was renamed to, if git can tell."""
+    removal = repo.text("rev-list", "-1", tip, "--", f":(top,literal){name}")
+    if not removal:
+        return None
+    renames = ("-r", "-z", "-M", "--name-status", "--diff-filter=R", "--no-commit-id")
+    fields = os.fsdecode(repo.run("diff-tree", *renames, removal).stdout).split("\0")
+    return dict(zip(fields[1::3], fields[2::3], strict=True)).get(name)
 
 
 def commits_in(repo: Repo, revisions: Sequence[str]) -> list[str]:

@@ -9,14 +9,12 @@ from typing import NamedTuple
 from tekmemo_git.change import Change
 from tekmemo_git.errors import MemoError
 from tekmemo_git.extract.statements import extract
-from tekmemo_git.gate.engine import Gate
+from tekmemo_git.gate.engine import REDACTED, Gate
 from tekmemo_git.records.write import capture, save, supersede
 from tekmemo_git.rows import Row, compact_json
 from tekmemo_git.transfer.records import RecordImport
 from tekmemo_git.values import ImportItem
 from tekmemo_git.workspace import Workspace
-
-_REDACTED = "[redacted]"
 
 
 class Candidate(NamedTuple):
@@ -43,7 +41,7 @@ class Recorder:
         """Secrets are taken out first, since an extractor may send the text away."""
         workspace, shown = self._workspace, self._gate.redact(text)
         found = extract(shown, workspace.plugins, self._settings, author=author)
-        clean = [each for each in found if shown == text or _REDACTED not in compact_json(each)]
+        clean = [each for each in found if shown == text or REDACTED not in compact_json(each)]
         if clean != found:
             self._dropped.append(f"{where}: it holds a secret; rotate that")
         return clean
@@ -67,10 +65,11 @@ class Recorder:
                         self._note(change, change.record(item.value["id"]), outcome == "created")
             records.settle_supersession()
 
-    def withdraw(self, keys: Sequence[str]) -> None:
+    def withdraw(self, keys: Sequence[str], **fields: object) -> None:
         with self._change() as change:
             for record in filter(None, map(change.record, keys)):
-                self._note(change, save(change, record, {**record, "status": "withdrawn"}), False)
+                withdrawn = {**record, **fields, "status": "withdrawn"}
+                self._note(change, save(change, record, withdrawn), False)
 
     def outcome(self) -> Row:
         """The records as they now are, each with whether it is new, and why any was `dropped`."""

@@ -91,6 +91,34 @@ def test_a_private_branch_stays_private_until_it_is_merged_and_pushed(remote):
     assert "Postgres" in clone.git("show", "refs/memo/main:.tekmemo/memory/notes.md")
 
 
+def test_an_adr_on_an_unpushed_default_branch_waits_for_the_push(remote):
+    clone = remote.clone("work")
+    clone.commit("Add an ADR", {"docs/adr/0001-region.md": ADR})
+    assert "left out 1 unpushed ADR file" in clone.memo("backfill").stderr
+    assert clone.tip() is None
+    clone.git("push", "-q", "origin", "main")
+    outcome = run(clone)
+    assert (outcome["created"], outcome["unpushedAdrs"]) == (1, 0)
+
+
+def test_a_renamed_adr_has_one_record_in_force_and_a_deleted_one_keeps_its_own(repo):
+    def in_force():
+        run(repo)
+        records = repo.records().values()
+        return [each["sourceRefs"][0]["path"] for each in records if each["status"] == "active"]
+
+    first, second = "docs/adr/0001-region.md", "decisions/0001-één regio.md"
+    repo.commit("Add an ADR", {first: ADR, "decisions/README.md": "# Index\n"})
+    assert in_force() == [first]
+    for old, new in ((first, second), (second, first)):
+        repo.git("mv", old, new)
+        repo.git("commit", "-qm", "Move the ADR")
+        assert in_force() == [new]
+    repo.git("rm", "-q", first)
+    repo.git("commit", "-qm", "Delete the ADR")
+    assert in_force() == [first]
+
+
 def test_a_reverted_commit_gives_nothing_unless_it_was_restored(repo):
     repo.commit(CHOICE, {"queue.py": "queue"})
     repo.git("revert", "--no-edit", "HEAD")

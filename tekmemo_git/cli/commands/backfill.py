@@ -41,6 +41,8 @@ def run(args: Namespace) -> None:
         notice(
             f"{counted(unpushed, 'record')} from unpushed commits stay here; push, and run again"
         )
+    if held_back := outcome["unpushedAdrs"]:
+        notice(f"left out {counted(held_back, 'unpushed ADR file')}; push, and run again")
 
 
 def _summary(outcome: Row, new: list[Row], dry_run: bool) -> str:
