@@ -4,7 +4,6 @@
   entry: git-memo hook --framework secrets
   language: python
   stages: [pre-commit, pre-merge-commit, manual]
-  types: []
   require_serial: true
   minimum_pre_commit_version: "3.2.0"
 

@@ -29,7 +29,7 @@ def install_hooks(repo: Repo) -> list[str]:
         _remove_files(repo)
         _remove_config(repo)
         for stage in stages:
-            repo.configure(f"{places.config_section(stage)}.command", _call(stage, ""))
+            repo.configure(f"{places.config_section(stage)}.command", _config_command(stage))
             repo.configure(f"{places.config_section(stage)}.event", stage)
         return ["Installed the hooks in this repository's git config."]
     _remove_config(repo)
@@ -109,6 +109,11 @@ def _for_script(stage: str, file: Path) -> str:
     if stage == "pre-push":
         return f"  {file} (here, last)\n    test $? = 0 || exit; {call}"
     return f"  {file}\n    {call}"
+
+
+def _config_command(stage: str) -> str:
+    """Git adds the arguments. A rebase runs this for each commit, so it asks git only if it must."""
+    return f'memo="${{GIT_DIR:-.git}}/{RUNNER}"; test -x "$memo" || {_call(stage, "")}'
 
 
 def _call(stage: str, arguments: str) -> str:

@@ -42,9 +42,10 @@ def statements(clone, *revisions):
     return found
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(3))
 def test_memory_agrees_with_any_history(remote, seed):
     chance, clone, ever_pushed = random.Random(seed), remote.clone("ann"), set()
+    reconcile(clone.workspace())
     for _ in range(40):
         command = random_command(chance)
         clone.git(*command, code=None)

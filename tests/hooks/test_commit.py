@@ -65,7 +65,7 @@ def test_a_refused_message_is_explained_and_kept(hooked):
     said = commit(hooked, "--allow-empty", "-m", f"Use {fake_token()}", code=1)
     assert "commit message:1" in said and fake_token() not in said
     said = commit(hooked, "--allow-empty", "-m", "Queue\n\nDecision:", code=1)
-    assert "has no statement" in said and "git commit -e -F .git/COMMIT_EDITMSG" in said
+    assert "has no statement" in said and f"-e -F '{hooked.path}/.git/COMMIT_EDITMSG'" in said
 
 
 def test_a_gate_that_cannot_run_blocks(hooked):
