@@ -20,12 +20,14 @@ _LIVE = "type = 'record' AND status IN ('active', 'proposed') AND searchable"
 def applicable(search: Search, query: str, paths: Sequence[str]) -> list[Row]:
     """The constraints that apply, then the records and nodes that are relevant, each once."""
     index = search.workspace.index()
-    if query or paths:
-        matches = search.recall(query, Filters(), _MATCHES)["results"]
-        related = _interleave(matches, _tied(index, paths))
-    else:
-        related = _recent(index)
-    specific = sorted(filter(is_constraint, related), key=_firmness)
+    tied = _tied(index, paths)
+    matches = search.recall(query, Filters(), _MATCHES)["results"] if query else []
+    related = _interleave(matches, tied) if query or paths else _recent(index)
+    # A rule for these very paths applies for certain; one that the words found only may.
+    certain = {record["id"] for record in tied}
+    specific = sorted(
+        filter(is_constraint, related), key=lambda row: (_firmness(row), row["id"] not in certain)
+    )
     general = _general_constraints(index, whole_tree=not (query or paths))
     others = [row for row in related if not is_constraint(row)]
     first: dict[str, Row] = {}

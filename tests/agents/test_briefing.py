@@ -53,6 +53,12 @@ def test_a_file_that_does_not_exist_yet_gets_its_folders_constraints(repo, ids):
     assert briefing(repo.workspace(), paths=["web/new.js"])["ids"] == [ids["scripts"], ids["utc"]]
 
 
+def test_the_constraints_on_a_path_come_before_those_that_the_words_found(repo, ids):
+    refunds = repo.remember("Refunds need a second approver.", kind="constraint", paths=["billing"])
+    found = briefing(repo.workspace(), "scripts", ["billing"])["ids"]
+    assert found[:3] == [refunds, ids["cards"], ids["scripts"]]
+
+
 def test_a_successor_stands_in_and_scratch_notes_stay_out(repo, ids):
     new = repo.remember("Use Decimal for all amounts.", kind="decision", supersedes=[ids["cents"]])
     repo.remember("WIP", paths=["billing/charge.py"])
