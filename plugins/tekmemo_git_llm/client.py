@@ -16,7 +16,7 @@ KEY_VARIABLE = "TEKMEMO_LLM_KEY"
 
 _DEFAULT_SECONDS = 120
 _MAX_REPLY_BYTES = 1_000_000
-_MAX_TOKENS = 1024
+_MAX_TOKENS = 2048  # Room for the longest answer that the schemas allow.
 _BAD_REQUEST = (400, 413, 422)
 _ADVICE = {
     401: f"set {KEY_VARIABLE} to a key that it accepts",

@@ -13,6 +13,7 @@ from tekmemo_git.rows import Row, compact_json
 from tekmemo_git.terminal import one_line, printable
 
 _MOST_ITEMS = 12
+_MOST_WORDS = 5
 _MAX_DATA = 4_000
 
 
@@ -26,8 +27,14 @@ def _small(data: Row) -> Row:
     return data
 
 
+def _no_sentence(text: str) -> str:
+    if len(text.split()) > _MOST_WORDS:
+        raise ValueError("is a sentence, not a name")
+    return text
+
+
 _Said = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
-_Name = Annotated[_Said, _line(80)]
+_Name = Annotated[_Said, _line(80), AfterValidator(_no_sentence)]
 _FIRST_FEW = AfterValidator(lambda items: items[:_MOST_ITEMS])
 
 
@@ -39,7 +46,7 @@ class _Entity(_Lenient):
     name: _Name
     type: _Name = "concept"
     description: Annotated[str, _line(400)] = ""
-    relation: Annotated[str, _line(80)] = ""
+    relation: Annotated[str, _line(80), AfterValidator(_no_sentence)] = ""
 
 
 class _Edge(_Lenient):

@@ -45,6 +45,8 @@ class Storing:
     def _describe(self, row: Row, reply: Row, **more: str) -> None:
         """Not an edit: `updatedAt` stays, so a person's change always wins a merge against it."""
         made = {name: reply[name] for name in ("description", "data", "model")} | more
+        if plain(made["description"]) in plain(text_of(row)):
+            del made["description"]  # A copy would count twice in recall.
         if "key" in row:
             self._change.put(NODES, {**row, "enrichment": made})
         else:

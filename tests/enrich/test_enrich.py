@@ -145,7 +145,7 @@ def test_words_by_or_about_a_teammate_do_not_shape_my_profile(repo, endpoint):
 def test_what_the_model_makes_up_or_malforms_is_dropped_and_the_rest_is_bounded(repo, endpoint):
     names = [f"Part{number}" for number in range(40)]
     key = repo.remember(" ".join(names))
-    odd = [{"name": "Kafka"}, {"name": "art1"}, {"name": "!"}, {"type": "tool"}, 7]
+    odd = [{"name": "Kafka"}, {"name": "art1"}, {"name": "!"}, {"name": " ".join(names[:6])}, 7]
     endpoint.replies.append(
         {
             "description": "Long.\x1b[2J\n" * 5000,
@@ -159,6 +159,13 @@ def test_what_the_model_makes_up_or_malforms_is_dropped_and_the_rest_is_bounded(
     description = repo.records()[key]["metadata"]["enrichment"]["description"]
     assert len(description) <= 2000
     assert description.isprintable()
+
+
+def test_a_description_that_only_repeats_the_text_is_not_kept(repo, endpoint):
+    key = repo.remember(QUEUE)
+    endpoint.replies.append({"description": QUEUE.upper()})
+    assert (run(repo)[0]["status"], run(repo)) == ("enriched", [])
+    assert "description" not in repo.records()[key]["metadata"]["enrichment"]
 
 
 def test_a_bad_reply_fails_its_own_record_and_stores_nothing(repo, endpoint):
