@@ -112,7 +112,7 @@ def _for_script(stage: str, file: Path) -> str:
 
 
 def _config_command(stage: str) -> str:
-    """Git adds the arguments. A rebase runs this for each commit, so it asks git only if it must."""
+    """Git adds the arguments. A rebase runs this for each commit, so git is asked last."""
     return f'memo="${{GIT_DIR:-.git}}/{RUNNER}"; test -x "$memo" || {_call(stage, "")}'
 
 
