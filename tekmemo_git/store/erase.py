@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 from tekmemo_git.refs import PENDING, SHARED, TRACKING_PREFIX
 from tekmemo_git.rows import Row, digest
@@ -28,9 +28,9 @@ def scrub(draft: Draft, key: str, events: Iterable[Row]) -> None:
             draft.put(EVENTS, {**event, "summary": "[purged]", "metadata": {"id": key}})
 
 
-def rewrite_history(store: Store, tip: str, key: str) -> str:
-    """The same history, with the same authors and dates, as if `key` had never been written."""
-    events = [row for row in store.snapshot(tip).rows(EVENTS) if row["metadata"].get("id") == key]
+def rewrite_history(store: Store, tip: str, keys: Sequence[str]) -> str:
+    """The same history, with the same authors and dates, as if `keys` had never been written."""
+    events = [row for row in store.snapshot(tip).rows(EVENTS) if row["metadata"].get("id") in keys]
     fields = "--format=%H%x01%P%x01%an%x01%ae%x01%aI%x01%B"
     log = store.repo.text(
         "log", "-z", "--no-show-signature", "--topo-order", "--reverse", fields, tip
@@ -39,7 +39,8 @@ def rewrite_history(store: Store, tip: str, key: str) -> str:
     for entry in progress(log.split("\0")[:-1], "Rewriting"):
         old, old_parents, name, email, date, message = entry.split("\x01", 5)
         draft = store.draft(old)
-        scrub(draft, key, events)
+        for key in keys:
+            scrub(draft, key, events)
         parents = [rewritten[parent] for parent in old_parents.split()]
         rewritten[old] = old
         if draft.changed or parents != old_parents.split():

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from tekmemo_git.change import Change
+from tekmemo_git.index.index import Index
 from tekmemo_git.refs import SHARED, TRACKING_PREFIX
 from tekmemo_git.rows import Row
 from tekmemo_git.store.erase import replace_history, rewrite_history
@@ -18,11 +19,14 @@ def purge(workspace: Workspace, key: str) -> Row:
     transport = open_transport(repo) if remotes(repo) else None
     theirs = transport and pull(workspace, transport)
     index = workspace.index()
+    keys = [key, *_made_from(index, key)]
     with store.locked() as tips:
         before = Change(store, workspace.plugins, index, tips, "user")
-        rewritten = {SHARED: rewrite_history(store, tips[SHARED], key)} if SHARED in tips else {}
+        rewritten = {SHARED: rewrite_history(store, tips[SHARED], keys)} if SHARED in tips else {}
         change = Change(store, workspace.plugins, index, rewritten, "user")
-        _mark_purged(change, key, _last_generation(before, key))
+        for each in keys:
+            _mark_purged(change, each, _last_generation(before, each))
+        change.shared.set_epoch(change.shared.epoch + 1)
         tip = store.new_commit(change.shared.write_tree(), [change.shared.commit], "purge")
         if transport and theirs:
             transport.push(tip, replacing=theirs)
@@ -30,17 +34,22 @@ def purge(workspace: Workspace, key: str) -> Row:
         for ref in repo.text("for-each-ref", "--format=%(refname)", "--points-at", tip).split():
             if not ref.startswith(TRACKING_PREFIX):
                 repo.run("reflog", "expire", "--expire=all", ref, check=False)
-        packed = replace_history(store, tips, tip, [key])
+        packed = replace_history(store, tips, tip, keys)
     workspace.discard_index()
     remote = transport.remote if transport and theirs else None
     return {"id": key, "epoch": change.shared.epoch, "remote": remote, "packedObjects": packed}
+
+
+def _made_from(index: Index, key: str) -> list[str]:
+    """The nodes and edges that a model made from this one's text, which they may repeat."""
+    sql = "SELECT key FROM docs WHERE type != 'record' AND json_extract(row, '$.enrichment.about') = ?"
+    return [each for (each,) in index.db.execute(sql, (key,))]
 
 
 def _mark_purged(change: Change, key: str, generation: int) -> None:
     change.shared.put(FORGOTTEN, {"key": key, "generation": generation, "purged": True})
     for edge in change.index.with_facet("end", key):
         change.bury(EDGES, edge)
-    change.shared.set_epoch(change.shared.epoch + 1)
     change.log("memory.purged", "erased from history", {"id": key})
 
 

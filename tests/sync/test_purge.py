@@ -2,6 +2,8 @@ import subprocess
 
 import pytest
 
+from tekmemo_git.graph.edges import put_edge
+from tekmemo_git.graph.nodes import put_node
 from tekmemo_git.records.edit import edit, forget
 from tekmemo_git.records.write import capture
 from tests.support import sync_all
@@ -93,4 +95,16 @@ def test_a_record_that_never_left_the_clone(repo):
         capture(change, {"content": LEAK, "id": "leak"}, pending=True)
     repo.memo("purge", "leak", "--yes")
     assert repo.records() == {}
+    assert not on_disk(repo)
+
+
+def test_what_a_model_made_from_the_record_goes_with_it(repo):
+    repo.remember(LEAK, id="leak")
+    made = {"model": "test", "created": True, "about": "leak"}
+    with repo.workspace().change("enrich") as change:
+        put_node(change, {"key": "vault", "description": "Opens to swordfish", "enrichment": made})
+        put_edge(change, ["leak", "vault"], "swordfish opens", made)
+
+    repo.memo("purge", "leak", "--yes")
+
     assert not on_disk(repo)
