@@ -10,8 +10,8 @@ from pydantic.alias_generators import to_camel
 
 from tekmemo_git.api.results import Record, WriteResult
 from tekmemo_git.models import RecordInput, SourceRef
-from tekmemo_git.recall.filters import Filters, known_kind
 from tekmemo_git.records import edit, read, write
+from tekmemo_git.records.filters import Filters, known_kind
 from tekmemo_git.rows import timestamp
 from tekmemo_git.workspace import Workspace
 

@@ -14,15 +14,13 @@ from tekmemo_git.errors import MemoError, SecretError
 from tekmemo_git.extract.cleaning import is_bot, is_generated
 from tekmemo_git.extract.history import own_words
 from tekmemo_git.extract.statements import extract, is_inferred
-from tekmemo_git.gate.engine import Gate
+from tekmemo_git.gate.engine import REDACTED, Gate
 from tekmemo_git.models import RecordInput, validate
 from tekmemo_git.rows import Row, commit_ref, compact_json, union
 from tekmemo_git.terminal import one_line
 from tekmemo_git.times import parse_time
 from tekmemo_git.values import Commit
 from tekmemo_git.workspace import Workspace
-
-_REDACTED = "[redacted]"
 
 
 class Reading:
@@ -139,7 +137,7 @@ class Reading:
                 yield Statement(given, where)
 
     def _refuse_secret(self, given: Row) -> None:
-        if self._has_redacted and _REDACTED in compact_json(given):
+        if self._has_redacted and REDACTED in compact_json(given):
             raise SecretError
         self._gate.check_value(given, "statement")
 

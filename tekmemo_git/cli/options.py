@@ -8,7 +8,7 @@ from typing import Any
 
 from tekmemo_git.errors import UsageError
 from tekmemo_git.git import Repo
-from tekmemo_git.recall.filters import Filters, known_kind
+from tekmemo_git.records.filters import Filters, known_kind
 from tekmemo_git.rows import KINDS, TIERS, Row
 from tekmemo_git.workspace import Workspace
 

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 from tekmemo_git.change import Change
 from tekmemo_git.errors import MemoError, UsageError
-from tekmemo_git.recall.filters import Filters
 from tekmemo_git.records.edit import edit_record, stored_record
+from tekmemo_git.records.filters import Filters
 from tekmemo_git.records.read import list_records
 from tekmemo_git.rows import LIVE_STATUSES, Row
 from tekmemo_git.workspace import Workspace

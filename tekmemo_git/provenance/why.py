@@ -17,7 +17,7 @@ _LOG = ("--literal-pathspecs", "log", "--no-show-signature", "--no-color")
 
 @self_healing
 def why(workspace: Workspace, path: str, line: int | None = None) -> list[Row]:
-    """Records in force, closest first. Each says in `match` if it is about the line, file or folder."""
+    """Records in force, closest first. `match` says if each is about the line, file or folder."""
     index = workspace.index()
     found: dict[str, Row] = {}
     for match, record in _candidates(workspace.repo, index, path, line):

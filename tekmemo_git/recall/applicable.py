@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from itertools import chain, zip_longest
 
 from tekmemo_git.index.index import Index
-from tekmemo_git.recall.filters import Filters
 from tekmemo_git.recall.search import Search
+from tekmemo_git.records.filters import Filters
 from tekmemo_git.records.read import in_force
 from tekmemo_git.rows import Row
 

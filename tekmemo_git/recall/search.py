@@ -10,10 +10,10 @@ from tekmemo_git.errors import UsageError
 from tekmemo_git.index.index import Index
 from tekmemo_git.index.terms import document_text
 from tekmemo_git.provenance.stale import mark_stale
-from tekmemo_git.recall.filters import Filters, matching_docs
 from tekmemo_git.recall.hits import Hits, Ranking
 from tekmemo_git.recall.neighbours import with_edges
 from tekmemo_git.recall.ranking import Ranker
+from tekmemo_git.records.filters import Filters, matching_docs
 from tekmemo_git.rows import Row
 from tekmemo_git.workspace import Workspace, self_healing
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from tekmemo_git.errors import NotFoundError
 from tekmemo_git.graph.keys import PROFILE, person
 from tekmemo_git.index.index import Index
-from tekmemo_git.recall.filters import Filters, matching_docs
+from tekmemo_git.records.filters import Filters, matching_docs
 from tekmemo_git.rows import LIVE_STATUSES, Row, compact_json
 from tekmemo_git.workspace import Workspace, self_healing
 

@@ -42,8 +42,8 @@ def purge(workspace: Workspace, key: str) -> Row:
 
 def _made_from(index: Index, key: str) -> list[str]:
     """The nodes and edges that a model made from this one's text, which they may repeat."""
-    sql = "SELECT key FROM docs WHERE type != 'record' AND json_extract(row, '$.enrichment.about') = ?"
-    return [each for (each,) in index.db.execute(sql, (key,))]
+    made = index.rows("type != 'record' AND json_extract(row, '$.enrichment.about') = ?", key)
+    return [row.get("key") or row["id"] for row in made]
 
 
 def _mark_purged(change: Change, key: str, generation: int) -> None:

@@ -11,7 +11,7 @@ from tekmemo_git.cli import options, render
 from tekmemo_git.cli.input import edited
 from tekmemo_git.cli.output import Screen, print_json
 from tekmemo_git.errors import MemoError
-from tekmemo_git.recall.filters import Filters
+from tekmemo_git.records.filters import Filters
 from tekmemo_git.rows import Row
 from tekmemo_git.terminal import counted, notice, printable
 from tekmemo_git.workspace import Workspace
