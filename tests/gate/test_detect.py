@@ -56,6 +56,11 @@ def test_a_private_key_is_redacted_whole(gate):
     assert gate.redact(text) == "a [redacted] b"
 
 
+def test_a_long_run_of_capitals_in_a_bare_value_is_judged_at_once(gate):
+    # A pattern that can split the run in many ways would never finish.
+    assert not gate.scan_text("token = is" + "A" * 150 + "-")
+
+
 _PIECES = [*STEMS, *"=:\"' \n\\@/", "://", "Bearer ", " is ", "İ", "\ud800", made("«b62:24»")]
 
 
