@@ -86,7 +86,8 @@ class Workspace:
         else:
             self.discard_index()
 
-    def _open_index(self) -> Index:
+    def open_index(self) -> Index:
+        """The index as it stands, for a caller that has just brought it up to date."""
         if self._index is None or self._index.was_removed:
             try:
                 self._index = Index(index_folder(self.repo.state_dir), self.patience)
@@ -113,7 +114,7 @@ def self_healing(
 
 @self_healing
 def _current_index(workspace: Workspace, merge_fetched: bool) -> Index:
-    index = workspace._open_index()
+    index = workspace.open_index()
     tips = workspace.repo.refs(SHARED, PENDING, TRACKING_PREFIX)
     merged = merge_fetched and _merge_fetched(workspace, index, tips)
     if merged or any(index.state(ref) != tips.get(ref) for ref in (SHARED, PENDING)):

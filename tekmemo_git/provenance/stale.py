@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterator
 
 from tekmemo_git.rows import Row
 from tekmemo_git.terminal import progress
 from tekmemo_git.workspace import Workspace, self_healing
 
-_MANY = 100
+_BATCH = 100
 
 
 @self_healing
@@ -29,23 +29,29 @@ def mark_stale(workspace: Workspace, rows: list[Row]) -> list[Row]:
 
 def _reasons(workspace: Workspace, head: str, records: list[Row]) -> dict[str, str]:
     """Each verdict is kept in the index until HEAD or the record changes."""
-    index, reasons, unknown = workspace.index(), {}, []
+    index, reasons, unknown = workspace.open_index(), {}, []
     for record in records:
-        stamp, reason = json.loads(index.state(f"stale {record['id']}") or "[null, null]")
-        reasons[record["id"]] = reason
+        stamp, reasons[record["id"]] = json.loads(
+            index.state(f"stale {record['id']}") or '["", ""]'
+        )
         if stamp != _stamp(head, record):
             unknown.append(record)
-    if unknown:
-        from tekmemo_git.provenance.drift import Drift
-
-        drift = Drift(workspace.repo, head)
-        waiting: Iterable[Row] = progress(unknown, "Checking") if len(unknown) > _MANY else unknown
-        reasons |= {record["id"]: drift.reason(record) for record in waiting}
-        with index.writing():
-            for record in unknown:
-                verdict = json.dumps([_stamp(head, record), reasons[record["id"]]])
-                index.set_state(f"stale {record['id']}", verdict)
+    for record, reason in _judged(workspace, head, unknown) if unknown else ():
+        reasons[record["id"]] = reason
     return reasons
+
+
+def _judged(workspace: Workspace, head: str, records: list[Row]) -> Iterator[tuple[Row, str]]:
+    from tekmemo_git.provenance.drift import Drift
+
+    index, drift = workspace.open_index(), Drift(workspace.repo, head)
+    batches = [records[start : start + _BATCH] for start in range(0, len(records), _BATCH)]
+    for batch in progress(batches, "Checking") if len(batches) > 1 else batches:
+        judged = list(zip(batch, drift.reasons(batch), strict=True))
+        with index.writing():
+            for record, reason in judged:
+                index.set_state(f"stale {record['id']}", json.dumps([_stamp(head, record), reason]))
+        yield from judged
 
 
 def _stamp(head: str, record: Row) -> str:

@@ -1,6 +1,7 @@
 import pytest
 
 from tekmemo_git.provenance.stale import stale_records
+from tekmemo_git.records.write import capture
 from tekmemo_git.rows import commit_ref
 
 
@@ -81,3 +82,15 @@ def test_recall_marks_a_stale_record_until_it_is_tied_to_todays_code(repo):
     repo.memo("edit", key, "--path", "a.py")
 
     assert "[stale]" not in repo.memo("recall", "constants").stdout
+
+
+def test_a_record_without_a_commit_here_is_judged_from_its_day(repo, monkeypatch):
+    for year, word in ((2020, "a"), (2022, "b"), (2024, "b")):
+        monkeypatch.setenv("GIT_COMMITTER_DATE", f"{year}-01-01T00:00:00Z")
+        repo.commit(f"In {year}", {"a.py": lines(word)})
+    with repo.workspace().change("test") as change:
+        for year in (2019, 2021, 2023, 2025):
+            squashed = {"sourceRefs": [commit_ref("f" * 40)], "createdAt": f"{year}-01-01"}
+            capture(change, {"content": f"A decision from {year}.", "paths": ["a.py"], **squashed})
+
+    assert [each["createdAt"][:4] for each in stale_records(repo.workspace())] == ["2021"]
