@@ -13,8 +13,9 @@ from tekmemo_git.errors import MemoError
 from tekmemo_git.git import Repo
 from tekmemo_git.index.index import Index, index_folder
 from tekmemo_git.plugins import Plugins
-from tekmemo_git.refs import PENDING, SHARED, TRACKING_PREFIX, tracking_tips
+from tekmemo_git.refs import PENDING, SHARED, tracking_tips
 from tekmemo_git.terminal import notice
+from tekmemo_git.tips import Tips
 
 if TYPE_CHECKING:
     from tekmemo_git.change import Change
@@ -32,6 +33,7 @@ class Workspace:
 
     def __init__(self, path: str | os.PathLike[str] = ".", patience: float = 600) -> None:
         self.repo = Repo(path)
+        self.tips = Tips(self.repo)
         self.plugins = Plugins()
         self.patience = patience
         self._index: Index | None = None
@@ -115,7 +117,7 @@ def self_healing(
 @self_healing
 def _current_index(workspace: Workspace, merge_fetched: bool) -> Index:
     index = workspace.open_index()
-    tips = workspace.repo.refs(SHARED, PENDING, TRACKING_PREFIX)
+    tips = workspace.tips.memory()
     merged = merge_fetched and _merge_fetched(workspace, index, tips)
     if merged or any(index.state(ref) != tips.get(ref) for ref in (SHARED, PENDING)):
         from tekmemo_git.index.refresh import refresh

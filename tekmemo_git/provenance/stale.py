@@ -22,7 +22,7 @@ def stale_records(workspace: Workspace) -> list[Row]:
 def mark_stale(workspace: Workspace, rows: list[Row]) -> list[Row]:
     """The same rows; a stale record gains `stale`, the reason."""
     tied = [row for row in rows if row.get("paths")]
-    head = workspace.repo.commit_id("HEAD") if tied else None
+    head = workspace.tips.head() if tied else None
     reasons = _reasons(workspace, head, tied) if head else {}
     return [{**row, "stale": r} if (r := reasons.get(row.get("id", ""))) else row for row in rows]
 
