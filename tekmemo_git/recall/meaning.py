@@ -7,12 +7,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from tekmemo_git.embedding.protocol import Floats
 from tekmemo_git.embedding.table import StaticEmbedder, unit
 from tekmemo_git.index.vectors import NO_TOKEN, DamagedVectorsError, Vectors
 from tekmemo_git.recall.words import Words
 
 # A title or a first sentence tends to say what the rest is about, so it counts for more.
 _OPENING_TOKENS, _OPENING_SHARE = 12, 1 / 3
+_MIN_TOKEN_LETTERS = 3
 _LIVE = "SELECT doc FROM docs WHERE doc IN (SELECT value FROM json_each(?)) AND searchable"
 
 
@@ -20,11 +22,16 @@ class Meaning:
     def __init__(self, vectors: Vectors, query: str, words: Words) -> None:
         self._vectors = vectors
         self._weights = np.array(words.weights, np.float32)
-        self.is_static = isinstance(vectors.embedder, StaticEmbedder)
-        # A static model cannot tell which words matter; their rarity in this store can.
-        self._parts = np.asarray(vectors.embedder.embed(words.texts if self.is_static else [query]))
-        whole = self._weights @ self._parts if self.is_static else self._parts[0]
-        self.cosines = vectors.similarities(unit(whole))
+        model = vectors.embedder
+        self.is_static = isinstance(model, StaticEmbedder)
+        if isinstance(model, StaticEmbedder):
+            # A static model cannot tell which words matter; their rarity in this store can.
+            self._parts = _word_vectors(model, words)
+            understood = self._weights @ self._parts.any(axis=1)
+            whole = unit(self._weights @ self._parts) * understood
+        else:
+            whole = unit(np.asarray(model.embed([query]))[0])
+        self.cosines = vectors.similarities(whole)
 
     def nearest(self, depth: int, allowed: Sequence[int] | None) -> list[int]:
         docs = np.arange(len(self.cosines)) if allowed is None else np.array(allowed, int)
@@ -51,3 +58,20 @@ class Meaning:
         anywhere, opening = by_doc.max(axis=2), by_doc[:, :, :_OPENING_TOKENS].max(axis=2)
         by_word = (1 - _OPENING_SHARE) * anywhere + _OPENING_SHARE * opening
         return list((self._weights @ by_word).tolist())
+
+
+def _word_vectors(model: StaticEmbedder, words: Words) -> Floats:
+    """A word that neither memory nor the model knows means nothing.
+
+    The model spells it in scraps, and any scraps are near those of the ids and code in a record.
+    """
+    tokenized = model.tokenize(words.texts)
+    known = [
+        not (word in words.unseen and word.isascii() and _is_in_scraps(word, len(tokens)))
+        for word, tokens in zip(words.texts, tokenized, strict=True)
+    ]
+    return np.asarray(model.pool(tokenized) * np.array(known)[:, None], np.float32)
+
+
+def _is_in_scraps(word: str, tokens: int) -> bool:
+    return tokens > 2 and len(word) < _MIN_TOKEN_LETTERS * tokens

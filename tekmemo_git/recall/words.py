@@ -34,6 +34,7 @@ class Words:
         self.store_size = _store_size(index)
         self._words = [self._look_up(text) for text in query_words(query)]
         self.texts = [word.text for word in self._words]
+        self.unseen = {word.text for word in self._words if not word.docs}
         size = self.store_size + _UNSEEN_DOCS
         rarities = [math.log(size / (word.docs + 1)) for word in self._words]
         self.weights = [rarity / sum(rarities) for rarity in rarities]

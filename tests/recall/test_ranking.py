@@ -127,3 +127,9 @@ def test_lexical_recall_imports_nothing_heavy(model, repo):
     done = repo.run("python", "-X", "importtime", "-m", "tekmemo_git", *command)
     assert "Queue jobs" in done.stdout
     assert "numpy" not in done.stderr
+
+
+@pytest.mark.parametrize("query", ["zxqvbn flurble", "asdfghjkl", "xyzzy plugh qwfp"])
+def test_gibberish_is_not_near_the_scraps_of_code_names(model, repo, query):
+    store = Store(repo, {"build": "Bundle with tsdown and pnpm; zcode writes dist/xq7f.mjs."})
+    assert store.find(query) == []
