@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sqlite3
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property, wraps
 from typing import TYPE_CHECKING, Concatenate, ParamSpec, TypeVar
 
@@ -68,6 +68,9 @@ class Workspace:
             change = Change(self.store, self.plugins, index, tips, actor_type)
             yield change
             change.commit(reason)
+        # Cheap while pygit2 is loaded, and the next hook or recall is spared loading it.
+        with suppress(MemoError, OSError, sqlite3.Error):
+            _current_index(self, merge_fetched=False)
         if change.events:
             written = {"root": self.repo.root, "reason": reason, "events": change.events}
             self.plugins.each("memo_written", **written, settings=self.repo.memo_settings)

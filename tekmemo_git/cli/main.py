@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import io
 import os
 import sys
@@ -12,12 +13,17 @@ from tekmemo_git.errors import MemoError, UsageError
 from tekmemo_git.terminal import notice
 
 _CLOSED_PIPE, _INTERRUPTED = 141, 130
+_OBJECTS_PER_COLLECTION = 100_000
 
 
 def main(argv: list[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
-    return guarded(lambda: _dispatch(sys.argv[1:] if argv is None else argv))
+    # Imports make many objects and no garbage, so looking for it, now or at exit, only takes time.
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
+    code = guarded(lambda: _dispatch(sys.argv[1:] if argv is None else argv))
+    gc.freeze()
+    return code
 
 
 def guarded(work: Callable[[], int | None]) -> int:

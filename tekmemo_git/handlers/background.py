@@ -8,8 +8,7 @@ import sys
 from contextlib import suppress
 
 from tekmemo_git.git import Repo
-from tekmemo_git.index.index import Index, index_folder
-from tekmemo_git.refs import SHARED, TRACKING_PREFIX
+from tekmemo_git.refs import PENDING, SHARED
 from tekmemo_git.workspace import Workspace
 
 # Pages of up to 200 rows. The index takes this many in about half a second.
@@ -33,7 +32,7 @@ def start(repo: Repo, job: str) -> None:
 def is_nearly_indexed(workspace: Workspace) -> bool:
     """Whether bringing the index up to date is quick."""
     repo = workspace.repo
-    tips = repo.refs(SHARED, TRACKING_PREFIX)
+    tips = {ref: tip for ref, tip in workspace.tips.memory().items() if ref != PENDING}
     indexed = _indexed_tips(workspace, tips)
     base = indexed.get(SHARED)
     fresh = {tip for ref, tip in tips.items() if tip not in (indexed.get(ref), base)}
@@ -42,7 +41,7 @@ def is_nearly_indexed(workspace: Workspace) -> bool:
 
 def _indexed_tips(workspace: Workspace, tips: dict[str, str]) -> dict[str, str | None]:
     with suppress(sqlite3.DatabaseError, OSError):
-        index = Index(index_folder(workspace.repo.state_dir), workspace.patience)
+        index = workspace.open_index()
         return {ref: index.state(ref) for ref in tips}
     return {}
 
