@@ -16,7 +16,7 @@ from tekmemo_git.plugins import Plugins
 DRAWS = 20
 # Each is repeated into one line, to find work that grows faster than the input.
 REPEATED = (
-    *("a", " ", "«b64:5000»", "We queue jobs in Postgres, because we already run it. "),
+    *("a", "A", " ", "«b64:5000»", "We queue jobs in Postgres, because we already run it. "),
     *("password=", "key ", "key", 'token: "', "token=«b36:9» ", "secret for a ", "sk-", "eyJ", "."),
     *("://a:b", "://a:b@", "mysql ", "bearer ", "-----BEGIN PRIVATE KEY-----"),
 )

@@ -5,9 +5,15 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from tekmemo_git.gate.hit import Hit
-from tekmemo_git.gate.looks import is_passphrase, is_password, is_random
+from tekmemo_git.gate.looks import (
+    is_identifier,
+    is_passphrase,
+    is_password,
+    is_random,
+    is_scrambled,
+)
 from tekmemo_git.gate.names import STEMS, Promise, promise_of
-from tekmemo_git.gate.references import is_code, is_reference
+from tekmemo_git.gate.references import is_code, is_public, is_reference
 
 # All patterns here read lower-case text, and every repetition in them has a bound.
 _QUOTE = r"\\?[\"'`]"
@@ -16,23 +22,24 @@ _BREAK = r"\s{0,80}+"
 _TYPE = r"(?::[\w&' .<>\[\]|?]{1,30}?| (?:as )?string|\[\d{0,4}\])"
 _OPERATOR = r"(?:=>|[:?|!=]?==?|:[-=]?|<-|\|\|=?|(?<= )\?[?:]=?|\bor\b)"
 _NEXT_LINE = (
-    rf"[(\[{{]?{_BREAK}(?={_QUOTE}\S{{8,600}}?{_QUOTE}(?!:))|[>|]-?\r?\n{_GAP}|\r?\n{_GAP}- "
+    rf"[(\[{{\\]?{_BREAK}(?={_QUOTE}\S{{8,600}}?{_QUOTE}(?!:))|[>|]-?\r?\n{_GAP}|\r?\n{_GAP}- "
+    rf"|\\?[\r\n]{{1,4}}+[ \t]{_GAP}(?=[\w+/-]{{16,600}}+={{0,2}}[\r\n])"
 )
 _LAST_ARGUMENT = rf"(?=[b@]?{_QUOTE}\S{{8,300}}?{_QUOTE}{_BREAK}[)}}])"
 # What can stand between a name and its value in code and config.
 _ASSIGNED = (
     # <add key="name" value="...">, or a name with a `value` field after it.
-    rf"(?:{_QUOTE})?(?:,|: ?\{{)?{_BREAK}(?:{_QUOTE})?value(?:{_QUOTE})?{_GAP}[:=]{_GAP}",
+    rf"(?:{_QUOTE})?(?:,|: ?\{{)?{_BREAK}(?:{_QUOTE}|android:)?value(?:{_QUOTE})?{_GAP}[:=]{_GAP}",
     r"\" \{[^{}]{0,200}?default {0,20}= ",  # A Terraform variable.
-    rf"</key>{_BREAK}<string>|\"?>(?=[^<\s]{{6,300}}+</)",  # XML
+    rf"</key>{_BREAK}<string>|><!\[cdata\[|\"?>(?=[^<\s]{{6,300}}+</)",  # XML
     rf"{_TYPE} ?= {_BREAK}(?=[\w.\[\]:]{{0,30}}\(?{_QUOTE})",  # name: str = "..."
     rf"(?: \d|{_QUOTE})?[\])*]{{0,2}}{_GAP}{_OPERATOR}\*{{0,2}}{_GAP}(?:{_NEXT_LINE})?",
     rf"(?:{_QUOTE},|\(){_BREAK}{_LAST_ARGUMENT}",  # set("name", "..."), setName("...")
 )
 # And in a sentence: "password (staging) for the admin account was changed to ...".
 _SPOKEN = (
-    r"[`*\"]{0,2}(?: \([^()\n]{1,40}\))?"
-    r"(?: (?:for|of|on|to|in|at|from|we|i|used)(?: [^\s:,]{1,40}+){1,6}?)?"
+    r"[`*\"]{0,2}(?: \([^()\n]{1,40}\)|, which [^,\n]{1,60}+,)?"
+    r"(?: (?:for|of|on|to|in|at|from|we|i|you|that|used)(?: [^\s:,]{1,40}+){1,6}?)?"
     r"(?: (?:is|was|are|has|been|to|just|now|set|reset|changed|rotated)){0,3}"
     r"(?: (?:is|was|to|as|be|now|still|currently):?|:|(?<![\"`]),| [=|]| -+>?| --body| --value)"
     r"\s\*{0,2}"
@@ -52,10 +59,10 @@ _CANDIDATE = (
     rf"(?:{'|'.join(STEMS)})[\w.-]{{0,40}}+(?<!\.)"
     rf"(?=(?:{'|'.join(_ASSIGNED)}|(?P<loose>{_SPOKEN}|[ \t]{_GAP}))(?:{_QUOTED}|{_UNQUOTED}))"
 )
-_IDENTIFIER = (
-    r"(?:[\w-]{1,30}[_:-])?(?:0x)?[\da-fA-F-]{12,}"  # A hash or a UUID, perhaps with a label.
-)
+_REST_OF_LINE = r"(?m)[^\s\"'`]{16,120}+(?=\r?$)"
 _PGP_KEY_ID = r"(?:0x)?(?:[\dA-F]{16}|[\dA-F]{40})"
+_ABOUT_HASHES = r"\b(?:commit|sha(?![a-z])|hash|digest|checksum|fingerprint)"
+_ABOUT_COMMITS = r"\b(?:fix|revert|remove|merge|cherry|bisect)"
 _NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyz0123456789_.-"
 
 
@@ -68,12 +75,9 @@ def find_assignments(text: str, lowered: str) -> Iterator[Hit]:
         in_sentence = found["loose"] is not None and name.isalpha()
         if not (promise := _promise(name, ahead, in_sentence)):
             continue
-        quoted = found["quoted"] is not None
-        start, end = found.span("quoted" if quoted else "bare")
-        value = text[start:end] if quoted else text[start:end].rstrip(".,;:)]}>")
-        if _is_kept(promise, value, quoted, in_sentence) and not _is_hash(
-            value, ahead, in_sentence
-        ):
+        start, value, literal = _value(text, found)
+        kept = _is_kept(promise, value, literal, in_sentence)
+        if kept and not _is_hash(value, name, ahead, in_sentence):
             rule = "password" if promise == "password" else "assigned-secret"
             yield Hit(rule, start, start + len(value))
 
@@ -85,6 +89,18 @@ def _name(text: str, lowered: str, start: int, end: int) -> tuple[str, str]:
     return text[edge + len(ahead) : end], ahead.rpartition("\n")[2]
 
 
+def _value(text: str, found: re.Match[str]) -> tuple[int, str, bool]:
+    """Where the value starts, the value, and whether it is a literal and so cannot be code."""
+    if found["quoted"] is not None:
+        start, end = found.span("quoted")
+        return start, text[start:end], True
+    start, end = found.span("bare")
+    rest = re.compile(_REST_OF_LINE).match(text, start)
+    if rest and is_scrambled(rest[0]):
+        return start, rest[0], True
+    return start, text[start:end].rstrip(".,;:)]}>"), False
+
+
 def _promise(name: str, ahead: str, in_sentence: bool) -> Promise | None:
     if in_sentence and name.lower() == "pass":  # The verb.
         return "hint"
@@ -94,29 +110,45 @@ def _promise(name: str, ahead: str, in_sentence: bool) -> Promise | None:
     return promise_of(name, word_before[1] if word_before else "")
 
 
-def _is_hash(value: str, ahead: str, in_sentence: bool) -> bool:
-    """Hex after a file's path, or in a sentence such as "the hash of the key is ..."."""
-    spoken = in_sentence and re.search(r"\b(?:commit|sha|hash|digest|checksum|fingerprint)", ahead)
-    return bool((spoken or ahead.endswith("/")) and re.fullmatch(_IDENTIFIER, value))
+def _is_hash(value: str, name: str, ahead: str, in_sentence: bool) -> bool:
+    """Hex that names a signing key or a commit, follows a file's path, or is called a hash."""
+    if re.fullmatch(_PGP_KEY_ID, value) and not re.search("(?i)api|secret|token|pass", name):
+        return True
+    if re.fullmatch(r"\(?[\da-f]{40}", value) and re.search(_ABOUT_COMMITS, ahead):
+        return name.isalpha()
+    spoken = in_sentence and re.search(_ABOUT_HASHES, ahead)
+    return bool((spoken or ahead.endswith("/")) and is_identifier(value))
 
 
 @lru_cache(maxsize=4096)
-def _is_kept(promise: Promise, value: str, quoted: bool, in_sentence: bool) -> bool:
+def _is_kept(promise: Promise, value: str, literal: bool, in_sentence: bool) -> bool:
     """Whether the value is what its name promises."""
     if promise == "hint":
-        kept = _is_plain_random(value) and not re.fullmatch(_IDENTIFIER, value)
+        kept = _is_plain_random(value) and not is_identifier(value)
+    elif promise == "key" and is_identifier(value):
+        kept = False
+    elif literal and is_scrambled(value):
+        return not is_public(value)
     elif promise == "password" and is_passphrase(value):
-        kept = quoted or not in_sentence
-    elif not quoted and is_code(value):
+        kept = literal or not in_sentence
+    elif not literal and is_code(value):
         kept = _is_plain_random(value.replace(".", ""))
     elif promise == "password":
-        kept = is_password(value) and not (in_sentence and re.fullmatch(r"\D*|\w{,8}", value))
+        wordlike = in_sentence and re.fullmatch(r"\D*|\w{,8}", value)
+        kept = is_random(value, 16) if wordlike else is_password(value)
     else:
-        kinds = sum(bool(re.search(kind, value)) for kind in ("[A-Z]", r"\d", "[!@#$%^&*]"))
-        needed = 2 if promise == "secret" and not in_sentence else 3
-        chosen = kinds >= needed and not value.isupper() and is_password(value)
-        kept = chosen or (is_random(value, 16) and not re.fullmatch(_PGP_KEY_ID, value))
+        kept = _is_token(promise, value, in_sentence)
     return kept and not is_reference(value)
+
+
+def _is_token(promise: Promise, value: str, in_sentence: bool) -> bool:
+    """Long and random. The plainer the promise, the shorter a mix of characters may be."""
+    kinds = sum(bool(re.search(kind, value)) for kind in ("[A-Z]", r"\d", "[!@#$%^&*]"))
+    needed = 2 if promise == "secret" and not in_sentence else 3
+    if kinds >= needed and not value.isupper() and is_password(value):
+        return True
+    short = kinds >= 2 and promise != "key" and not in_sentence and not value.isupper()
+    return is_random(value, 12 if short else 16)
 
 
 def _is_plain_random(value: str) -> bool:

@@ -48,7 +48,8 @@ _OPTIONS = r"[\w-]{0,9}+(?: [^\s|;&]{1,100}+){0,12}?"
 _TOKEN = r"(?P<value>[\w.~+/=|:%-]{16,})"
 
 _URL_PASSWORD = (
-    r"[^\s:/\"'`<>]{0,80}+:(?!\d{1,5}[/?,])(?P<value>(?:(?!://)[^\s\"'`<>,]){6,200}?)"
+    r"(?P<user>[^\s:/\"'`<>]{0,80}+):(?!\d{1,5}[/?,]|(?P=user)@)"
+    r"(?P<value>(?:(?!://)[^\s\"'`<>,]){6,200}?)"
     r"@(?=[\w\[$%{/])(?![^\s\"'`/,@]{0,40}+@)"
 )
 # The key in a Sentry address is public by design.
@@ -67,11 +68,13 @@ _USE_AS = rf"`?{_ARGUMENT}[\"'`]? as \w{{3,4}} (?:\w{{1,20}} )?(?:password|secre
 
 _PLACES = (
     _Place("url-password", "://", _URL_PASSWORD, _is_url_login, needs="@"),
-    _Place("url-token", "http://|https://", _URL_TOKEN, _is_token, needs="@"),
-    _Place("url-signature", "?sig=|&sig=|;sig=", _TOKEN, _is_token),
+    _Place("url-token", "http://|https://|nats://|redis://", _URL_TOKEN, _is_token, needs="@"),
+    _Place("url-signature", "?sig=|&sig=|;sig=", _TOKEN, _is_token, needs="sig="),
+    _Place("url-token", "?key=|&key=|?appid=|&appid=", _TOKEN, _is_token, needs="://"),
+    _Place("url-token", ".azurewebsites.net/", rf"\S{{0,200}}?[?&]code={_TOKEN}", _is_token),
     _Place("connection-string", ":", r"(?P<value>[^\s:]{6,100})@tcp\(", _is_login, needs="@tcp("),
     _Place("connection-string", "oracle:thin:", r"\w{1,40}/(?P<value>\S{6,100})@", _is_login),
-    _Place("bearer-token", "bearer ", _TOKEN, _is_token),
+    _Place("bearer-token", "bearer", f"(?: |%20){_TOKEN}", _is_token),
     _Place("basic-auth", "basic ", r"(?P<value>[\w+/]{12,}=*)", _is_basic_login),
     _Place("authorization-header", "authorization", _SCHEME, _is_token),
     _Place("session-cookie", "cookie", _SESSION, _is_token),
@@ -87,22 +90,30 @@ _PLACES = (
     _Place("command-password", "echo ", _PIPED, _is_login, needs="--password-stdin"),
     _Place("command-password", "echo ", _USER_OPTION, _is_login, needs="chpasswd"),
     _Place("command-password", "zip -p|net user ", rf"\w{{0,40}}+ {_ARGUMENT}", _is_spoken_login),
+    _Place(
+        "command-password", "smbclient", rf"{_OPTIONS} -u [\w/.-]{{1,80}}%{_ARGUMENT}", _is_login
+    ),
+    _Place("command-token", "vault login |snyk auth |sonar.login=", _TOKEN, _is_token),
     _Place("sql-password", "identified ", _IDENTIFIED, _is_login),
     _Place("login-call", "login(|auth(|auth=(|getconnection(", _AFTER_USER, _is_login),
     _Place("login-call", "credential(|credentials(|pdo(|_connect(", _AFTER_USER, _is_login),
     _Place("twilio-token", "\"ac|'ac|-u ac", _AFTER_ACCOUNT, _is_token),
     _Place("signing-key", "jwt.|createhmac", _AFTER_PAYLOAD, _is_token),
-    _Place("signing-key", "hmac.new(|fernet(", _LITERAL, _is_token),
+    _Place("signing-key", "hmac.new(|aes.new(|fernet(", _LITERAL, _is_token),
     _Place("password", "login|credentials|creds", _PAIR, _is_spoken_login),
     _Place("assigned-secret", "use ", _USE_AS, _is_spoken_login, needs=" as "),
 )
-_STARTS = [(start, place) for place in _PLACES for start in place.starts.split("|")]
 
 
 def find_credentials(text: str, lowered: str) -> Iterator[Hit]:
-    for literal, place in _STARTS:
-        if place.needs in lowered and literal in lowered:
-            for found in re.finditer(re.escape(literal) + place.rest, lowered):
-                start, end = found.span("value")
-                if place.is_secret(text[start:end]):
-                    yield Hit(place.rule, start, end)
+    for place in _PLACES:
+        for found in _matches(place, lowered) if place.needs in lowered else ():
+            start, end = found.span("value")
+            if place.is_secret(text[start:end]):
+                yield Hit(place.rule, start, end)
+
+
+def _matches(place: _Place, lowered: str) -> Iterator[re.Match[str]]:
+    for literal in place.starts.split("|"):
+        if literal in lowered:  # Compiling costs more than looking.
+            yield from re.finditer(re.escape(literal) + place.rest, lowered)

@@ -6,6 +6,7 @@ from tekmemo_git.gate.assignments import find_assignments
 from tekmemo_git.gate.credentials import find_credentials
 from tekmemo_git.gate.hit import Hit
 from tekmemo_git.gate.keys import find_jwts, find_private_keys
+from tekmemo_git.gate.sections import find_sections
 from tekmemo_git.gate.tokens import find_tokens
 
 # These pair package names such as `js-tokens` with hashes, though a URL in one can still leak.
@@ -21,3 +22,4 @@ def find_secrets(text: str, path: str) -> Iterator[Hit]:
     yield from find_credentials(text, lowered)
     if not path.endswith(_LOCKFILES):
         yield from find_assignments(text, lowered)
+        yield from find_sections(text, lowered)

@@ -18,11 +18,16 @@ _SAMPLE = 120
 _STAND_IN = (
     r"example|sample|dummy|fake|placeholder|change.?(?:me|this|it)|replace|redact|your|insert"
     r"|goes.?here|[_-]here|not.?(?:a.)?real|not.?a.?secret|do.?not|fixme|todo|foobar|deadbeef"
-    r"|x{5}|\*{3}|\.{3}|…|•|#{4}"
+    r"|x{4}|\*{3}|\.{3}|…|•|#{4}|qwertyu|asdfgh"
+    r"|ch[a4]ng[e3].?m[e3]|fill.?(?:me|in)|^set.?me|not.?set|^unset|^to.?be.?[a-z]{3}|override|removed"
 )
 # Parts of the keys that standards and vendors print in their manuals and emulators.
 _PUBLISHED = (
     *("4eC39HqLyjWDarjtT1", "BQokikJOvBiI2HlWgH", "26PHem9AhJZvU623Df"),  # Stripe
+    *("tR3PYbcVNZZ796tH88", "CGGvfNiIPwLXiDwaOf", "D1fficultP@ssw0rd"),  # Stripe, MongoDB
+    *("nnch734d00sl2jdk", "kd94hf93k423kf44", "pfkkdhi9sl3r4s00"),  # OAuth 1
+    *("d41d8cd98f00b204e9", "da39a3ee5e6b4b0d32", "e3b0c44298fc1c149a"),  # Digests of nothing
+    *("f47ac10b-58cc-4372", "3fa85f64-5717-4562", "6ba7b810-9dad-11d1"),  # UUIDs
     *("Eby8vdM02xNOcqFlqU", "C2y6yDjf5/R+ob0N8A"),  # Azure's storage and Cosmos DB emulators
     *("16C7e42F292c6912E7", "1B4a2e77838347a7E4"),  # GitHub
     *("2YotnFZFEjr1zCsicM", "tGzv3JOkF0XG5Qx2Tl", "7Fjfp0ZBr1KtDRbnfV", "gX1fBat3bV"),  # OAuth 2
@@ -37,6 +42,16 @@ _DESCRIBING = (
     r"|mock|demo|default|invalid|wrong|user|hash|crypt|sha-?\d|md5|base64|utf-?\d|argon2|pbkdf"
     r"|auth|vault|field|input|string|u?int\d|varchar|postgres|mysql"
     r"|(?:aes|rsa|rfc|iso|nist|tls)-?\d"
+)
+# What manuals and tests put around those words: MySecret1!, SuperStrongPassword.
+_PADDING = (
+    r"my|super|very|top|strong|secure|some|new|old|valid|pass|local|dev|only|creds|db|abcd?|sk|id"
+    r"|rsa|[ehpr]s(?=256|384|512)|(?:ed|x)25519|random|uuid|args|[\W\d_]"
+)
+_STOCK = r"(?:admin|root|guest|qwerty|letmein|welcome|hunter|foo|bar|baz|abc|[\d_-])++"
+_GRAMMAR = (
+    r"\b(?:the|and|for|not|must|should|are|with|this|that|from|via|enter|required|new|set|see"
+    r"|environment|variable|value)\b"
 )
 
 
@@ -65,7 +80,8 @@ def is_placeholder(value: str) -> bool:
 def is_random(value: str, shortest: int) -> bool:
     if len(value) < shortest or not value.isascii() or not _is_typed(value):
         return False
-    if is_placeholder(value) or is_placeholder(plain := from_base64(value)):
+    plain = from_base64(value)
+    if any(is_placeholder(each) or _is_stock(each) for each in (value, plain)):
         return False
     if plain and re.search(_DESCRIBING, plain.lower()) and not is_password(plain):
         return False
@@ -77,7 +93,7 @@ def is_password(value: str, certain: bool = False) -> bool:
 
     It takes less to convince where only a password can stand, which `certain` says.
     """
-    if len(value) < (6 if certain else 8) or is_placeholder(value):
+    if len(value) < (6 if certain else 8) or is_placeholder(value) or _is_stock(value):
         return False
     if not _is_typed(value) or not re.search("[A-Za-z]{2}|[A-Za-z].+[A-Za-z]", value):
         return False
@@ -85,20 +101,37 @@ def is_password(value: str, certain: bool = False) -> bool:
     symbol = bool(re.search(r"[!@#$%^&*?+~]", value if digits else value.rstrip("!?*")))
     both_cases = value not in (value.lower(), value.upper())
     if symbol and digits and both_cases:
-        return not re.fullmatch(rf"(?>(?:{_DESCRIBING}|[\W\d_])+)", value.lower())
+        return True
     plain = from_base64(value)
-    if re.search(_DESCRIBING, f"{value} {plain}".lower()) or is_placeholder(plain):
+    if (
+        re.search(_DESCRIBING, f"{value} {plain}".lower())
+        or is_placeholder(plain)
+        or _is_stock(plain)
+    ):
         return is_random(value, 16)
     if certain and is_passphrase(value):
         return True
     return digits + symbol + both_cases + certain >= 2 or is_random(value, 12)
 
 
+def is_identifier(value: str) -> bool:
+    """A hash or a UUID, perhaps with a label."""
+    return bool(re.fullmatch(r"(?:[\w-]{1,30}[_:-])?(?:0x)?[\da-fA-F-]{12,}", value))
+
+
+def is_scrambled(value: str) -> bool:
+    """Drawn from the whole keyboard, so that it holds a brace or a dollar sign only by chance."""
+    sample = value[:_SAMPLE]
+    marks = set(re.findall(r"[^\w\s]", sample))
+    varied = len(marks) >= 4 and len(set(sample)) >= min(0.7 * len(sample), 28)
+    syntax = re.search(r"\\[dwsx]|a-[zf]|A-[ZF]|0-9|^(?:[$#][{(]|\{\{|<%)|\$\{\w+\}", sample)
+    return varied and not syntax and is_random(value, 16) and not _has_words(sample)
+
+
 def is_passphrase(value: str) -> bool:
     """Four or more unrelated words, without the short ones that a sentence or a name needs."""
     words = re.fullmatch(r"[a-z]{3,12}([ -])(?:[a-z]{3,12}\1){2,22}[a-z]{3,12}", value)
-    grammar = r"\b(?:the|and|for|not|must|should|are|with|this|that|from|enter|required|new)\b"
-    return bool(words) and not re.search(f"{grammar}|{_DESCRIBING}|{_STAND_IN}", value)
+    return bool(words) and not re.search(f"{_GRAMMAR}|{_DESCRIBING}|{_STAND_IN}", value)
 
 
 def from_base64(value: str) -> str:
@@ -118,6 +151,18 @@ def _is_wordy(sample: str, shortest: int) -> bool:
     words = sum(len(piece) for piece in spoken if roughness(piece) <= 0.25)
     rest = len(re.findall(r"[^_./:-]", sample)) - words
     return rest < shortest * 0.7 or (rest < 24 and words > rest * 0.65)
+
+
+def _is_stock(value: str) -> bool:
+    """A default, or made up of nothing but words about secrets, digits and marks."""
+    described = re.fullmatch(f"(?:{_DESCRIBING}|{_PADDING})++", value.lower())
+    return bool(described or re.fullmatch(_STOCK, value))
+
+
+def _has_words(sample: str) -> bool:
+    return any(
+        roughness(piece) <= 0.25 for piece in re.findall("[A-Z]?[a-z]{5,}|[A-Z]{5,}", sample)
+    )
 
 
 def _is_typed(value: str) -> bool:

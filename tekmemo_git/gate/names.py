@@ -4,9 +4,11 @@ import re
 from functools import lru_cache
 from typing import Literal
 
-# People choose passwords and machines make tokens; a "secret" can be either. A "hint" is a name
-# that often holds something else, such as a bare `key`.
-Promise = Literal["password", "secret", "token", "hint"]
+from tekmemo_git.gate.providers import SHAPES
+
+# People choose passwords and machines make tokens; a "secret" can be either. A "key" such as
+# `order_key` may as well hold a hash or a UUID, and a "hint" such as a bare `key` almost anything.
+Promise = Literal["password", "secret", "token", "key", "hint"]
 
 # Every secret-like name holds one of these.
 STEMS = (
@@ -21,13 +23,14 @@ STEMS = (
     "mnemonic",
     "pepper",
     "_pat",
+    "bearer",
 )
 
 _PASSWORD = (
     r"\w*(?:passw(?:or)?d|passwort|passphrase|pwd)|passcode|passe|masterauth|psk|mnemonic"
     r"|(?:db|bind|store|key|require|ssh|smtp|admin|root|user)?(?:pass|pw)"
 )
-_SECRET = r"\w*(?:secret|token)s?|credentials?|creds|pepper|pat"
+_SECRET = r"\w*(?:secret|token)s?|credentials?|creds|pepper|pat|bearer"
 # These make a key a secret even in prose, and are the only words seen fused with it.
 _KEY_KINDS = (
     "api|access|secret|priv|private|app|auth|master|license|account|encryption|signing|admin"
@@ -40,6 +43,19 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
+# Next to a secret word, these say whose secret it is.
+_SERVICES = frozenset(shape.rule.partition("-")[0] for shape in SHAPES) | _words("""
+    akamai algolia amplitude auth0 bugsnag cohere datadog dd deepl deepseek fastly gcp gemini
+    hetzner honeycomb jenkins jira linode mistral mixpanel okta pagerduty paypal postmark rollbar
+    segment snyk splunk vultr wandb zendesk db database mysql postgres mongo smtp ldap admin root
+""")
+# Before `key`, these say what it opens or signs.
+_PURPOSES = _words("""
+    application authentication authorization cipher client consumer cookie crypto decryption deploy
+    enc encrypt aes hmac ingest integration jwt security server service session shared sign
+    signature subscription webhook write
+""")
+_DIGESTS = _words("hash md5 sha sha1 sha256 sha512 digest checksum fingerprint")
 # Before `key` or `token`, these say that it identifies something and opens nothing.
 _HARMLESS = _words("""
     public pub publishable site host gpg pgp verify verification recipient anon
@@ -49,6 +65,8 @@ _HARMLESS = _words("""
     resource document doc event group query field column config metadata state restore product
     page next prev previous continuation pagination cursor sync resume cancel cancellation change
     aggregate entity tenant dataset kms websocket socket csrf xsrf authenticity contract
+    commit git etag checksum digest artifact bucket image thumbnail template flag feature natural
+    surrogate lease fencing scroll version concurrency
 """)
 # After the secret word, these say that the value is a fact about the secret.
 _ABOUT = _words("""
@@ -57,6 +75,7 @@ _ABOUT = _words("""
     type kind format pattern regex prefix suffix length len size version label hint placeholder
     address addr contract alias identifier uuid guid commit rev revision public pub salt nonce iv
     chars charset alphabet characters algorithm encrypted policy error message template
+    bucket audience issuer tenant subscription mint tag image scanning count
 """)
 # After the secret word, these only tell one secret from another.
 _VARIANTS = _words("""
@@ -68,13 +87,31 @@ _VARIANTS = _words("""
 @lru_cache(maxsize=4096)
 def promise_of(name: str, word_before: str) -> Promise | None:
     """`word_before` is what prose puts ahead of the name, as in "public key"."""
-    words = [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*", name)]
+    words = _split(name)
     for at in reversed(range(len(words))):
         promise = _promise(words[at].rstrip("0123456789"), words[:at], word_before)
         if promise or words[at] in _ABOUT or re.fullmatch(f"{_KEY}|{_SECRET}", words[at]):
-            variants = all(word.rstrip("0123456789") in _VARIANTS for word in words[at + 1 :])
-            return promise if variants or name.isupper() or not promise else "hint"
+            return promise and _in_name(promise, words, at, name.isupper())
     return None
+
+
+def is_harmless(name: str) -> bool:
+    """Whether a name says that its value is no secret, even among secrets."""
+    return not (_ABOUT | _HARMLESS | {"user", "username", "crt", "cert"}).isdisjoint(_split(name))
+
+
+def _split(name: str) -> list[str]:
+    return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*", name)]
+
+
+def _in_name(promise: Promise, words: list[str], at: int, shouted: bool) -> Promise | None:
+    """What is left of the promise of `words[at]`, given the rest of its name."""
+    if words[0] in _DIGESTS and (promise in ("password", "token") or "of" in words):
+        return "key" if words[at] == "key" else None
+    if shouted:  # A variable of the environment is seldom a mere identifier.
+        return "token" if promise == "key" else promise
+    after = {word.rstrip("0123456789") for word in words[at + 1 :]}
+    return promise if "for" in words[at + 1 : -1] or after <= _VARIANTS | _SERVICES else "hint"
 
 
 def _promise(word: str, before: list[str], word_before: str) -> Promise | None:
@@ -83,12 +120,19 @@ def _promise(word: str, before: list[str], word_before: str) -> Promise | None:
     if re.fullmatch(_PASSWORD, word):
         return "password"
     if word in ("auth", "authorization"):
-        return "token" if before else "hint"
+        return "key" if before else "hint"
     if not re.fullmatch(f"{_KEY}|{_SECRET}", word):
         return None
     fused = re.sub(r"(?:key|token)s?$", "", word)
     qualifier = fused or (before[-1] if before else word_before)
     if "secret" not in word and (qualifier in _HARMLESS or "public" in before):
         return None
-    bare_key = word in ("key", "keys") and not before and not re.fullmatch(_KEY_KINDS, qualifier)
-    return "secret" if "secret" in word else "hint" if bare_key else "token"
+    if word in ("key", "keys") and not _is_telling(qualifier):
+        return "key" if before else "hint"
+    if word in ("secrets", "tokens"):  # Also the end of many a package's name.
+        return "key"
+    return "secret" if "secret" in word else "token"
+
+
+def _is_telling(qualifier: str) -> bool:
+    return qualifier in _SERVICES | _PURPOSES or bool(re.fullmatch(_KEY_KINDS, qualifier))

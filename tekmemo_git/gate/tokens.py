@@ -8,18 +8,19 @@ from tekmemo_git.gate.hit import Hit
 from tekmemo_git.gate.looks import is_placeholder, is_random, roughness
 from tekmemo_git.gate.providers import SHAPES, Shape
 
-_LONG_RUN = re.compile(r"[!#-&*+\--;=?-Z^-z|~]{20,}")
+_IN_TOKENS = b"!$%+-./:=@_~"
+# Turns each character that a token can hold into an x, and any other into a space.
+_MASK = b"".join(b"x" if bytes([c]).isalnum() or c in _IN_TOKENS else b" " for c in range(256))
 _ANCHORS = [(anchor, shape) for shape in SHAPES for anchor in shape.anchors.split()]
 _LONGEST_LEAD = 64
 # Lower than for a value with no telling prefix: it only has to rule out words.
 _MIN_ROUGHNESS = 0.33
+_MIN_ROUGHNESS_IN_CAPITALS = 0.2  # An AWS key is short, and has no changes of case to count.
 
 
 def find_tokens(text: str) -> Iterator[Hit]:
     """Only a shape whose anchor is in some long unbroken run is compiled and searched for."""
-    runs = " ".join(set(_LONG_RUN.findall(text)))
-    possible = (each for initial in set(runs) for each in _anchors_from(initial))
-    for anchor, shape in [each for each in possible if each[0] in runs]:
+    for anchor, shape in _anchors_in(" ".join(_long_runs(text))):
         for found in _pattern(anchor, shape).finditer(text):
             start = _start(text, found.start(), shape)
             if start is None or _inside_blob(text[max(0, start - 61) : start], anchor):
@@ -28,9 +29,17 @@ def find_tokens(text: str) -> Iterator[Hit]:
                 yield Hit(shape.rule, start, found.end())
 
 
-@cache
-def _anchors_from(initial: str) -> list[tuple[str, Shape]]:
-    return [each for each in _ANCHORS if each[0][0] == initial]
+def _anchors_in(runs: str) -> list[tuple[str, Shape]]:
+    # Looking for one character is far quicker, and rules out most anchors in encoded data.
+    present = {character for character in map(chr, range(128)) if character in runs}
+    return [each for each in _ANCHORS if present.issuperset(each[0]) and each[0] in runs]
+
+
+def _long_runs(text: str) -> set[str]:
+    """Without the many that hold no digit and no capital, which are names and paths."""
+    mask = text.encode("ascii", "replace").translate(_MASK)
+    runs = {text[found.start() : found.end()] for found in re.finditer(b"x" * 20 + b"x*", mask)}
+    return {run for run in runs if not run.islower() or any(map(run.__contains__, "0123456789"))}
 
 
 @cache
@@ -60,4 +69,5 @@ def _is_real(token: str, rest: str, anchor: str) -> bool:
     body = rest if len(rest) >= 12 else token
     if len(anchor) < 4:
         return is_random(body, 20)
-    return roughness(body) >= _MIN_ROUGHNESS and not is_placeholder(body)
+    least = _MIN_ROUGHNESS_IN_CAPITALS if body.isupper() and len(body) < 20 else _MIN_ROUGHNESS
+    return roughness(body) >= least and not is_placeholder(body)
