@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Literal
@@ -17,7 +18,12 @@ def memo_import(path: Path, format: str | None) -> Iterator[ImportItem] | None:
 
 def read_lines(path: Path) -> Iterator[ImportItem]:
     """Each line as the type that its fields suggest, or as invalid."""
-    for number, line in enumerate(read_text(path).split("\n"), start=1):
+    text = read_text(path)
+    if re.match(r"\s*\[\s*\{", text):
+        raise MemoError(
+            f"{path} is one JSON array; make it an object a line, as `jq -c '.[]'` does"
+        )
+    for number, line in enumerate(text.split("\n"), start=1):
         if not line.strip():
             continue
         where = f"{path}:{number}"

@@ -135,6 +135,11 @@ def test_a_file_in_another_encoding_is_refused_by_name(repo, memo):
         memo.import_from(path)
 
 
+def test_a_json_array_is_refused_by_name(repo, memo):
+    with pytest.raises(MemoError, match="JSON array"):
+        memo.import_from(jsonl(repo, json.dumps([{"content": "In an array."}], indent=2)))
+
+
 def test_a_row_may_supersede_a_later_one(repo, memo):
     new = {"content": "Deploys happen every day now.", "supersedes": ["old"]}
     memo.import_from(jsonl(repo, new, {"content": "Deploys happen on Fridays.", "id": "old"}))
