@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import sqlite3
+import weakref
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
@@ -71,6 +72,7 @@ class Index:
             isolation_level=None,
             check_same_thread=False,
         )
+        weakref.finalize(self, self.db.close)  # Closing folds the write-ahead log into the file.
         self._inode = self._current_inode()
         if not self._has_schema():
             self._create_schema(patience)
