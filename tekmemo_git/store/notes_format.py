@@ -27,11 +27,11 @@ _SPELLING = {name.lower(): name for name in (*_FIELDS, "metadata", "encoding")}
 
 # The second form finds an entry whose heading was damaged, so that it spoils no neighbour.
 _OUR_START = re.compile(r"^(?=## )|(?<=\n\n)(?=(?:.+\n)?- id: )", re.M)
-_ANY_START = re.compile(r"^(?=## \d{4}-\d\d-\d\dT|## .*\n- (?i:id|kind): )", re.M)
+_ANY_START = re.compile(r"^(?=##[ \xa0]+\d{4}-\d\d-\d\dT|## .*\n- (?i:id|kind): )", re.M)
 _NEEDS_ESCAPE = re.compile(r"^(?=\\*(?:## |- id: ))", re.M)
 _ESCAPED = re.compile(r"^\\(?=\\*(?:## |- id: ))", re.M)
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f]")
-_HEADING = re.compile(r"## +(\S+)(?: +[—–-] +(.*))?")
+_HEADING = re.compile(r"##\s+(\S+)(?:\s+[—–-]\s+(.*))?")
 # Markdown formatters put an empty line between a heading and a list.
 _HEADER = re.compile(r"(?:\s*\n(?=- (?i:id|kind): ))?((?:- [\w.-]+:.*(?:\n|\Z))*)")
 _REFS_KEY = re.compile(r"_*sourceRefs")

@@ -69,7 +69,14 @@ def tekmemo_folder(repo, name=".memofs", spell=str):
     return repo.path / name
 
 
-@pytest.mark.parametrize("spell", [str, lambda text: "\ufeff" + text.replace("\n", "\r\n")])
+@pytest.mark.parametrize(
+    "spell",
+    [
+        str,
+        lambda text: "\ufeff" + text.replace("\n", "\r\n"),
+        lambda text: text.replace("## 2", "##\xa02").replace(" — ", "\xa0—\xa0"),
+    ],
+)
 def test_a_tekmemo_folder_imports_whole_as_one_commit(repo, memo, spell):
     memo.set_core("Ours.")
     tekmemo_folder(repo, spell=spell)
