@@ -36,6 +36,7 @@ class Workspace:
         self.tips = Tips(self.repo)
         self.plugins = Plugins()
         self.patience = patience
+        self.unmerged: set[str] = set()  # Fetched tips that the user has been told about.
         self._index: Index | None = None
 
     @cached_property
@@ -140,7 +141,9 @@ def _merge_fetched(workspace: Workspace, index: Index, tips: dict[str, str]) -> 
         try:
             absorb(workspace.store, tip)
         except (MemoError, OSError) as error:
-            notice(f"the memory fetched to {ref} is not merged: {error}")
+            if tip not in workspace.unmerged:
+                notice(f"the memory fetched to {ref} is not merged: {error}")
+            workspace.unmerged.add(tip)
         else:
             index.set_state(ref, tip)
             merged = True

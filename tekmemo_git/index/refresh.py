@@ -33,6 +33,8 @@ def refresh(index: Index, store: Store) -> None:
                 raise StaleIndexError from error
             raise
         _lay_pending_over(index, shared, pending)
+        (searchable,) = index.db.execute("SELECT count(*) FROM words_docsize").fetchone()
+        index.set_state("searchable", searchable)  # Counted here, so that no query has to.
         index.set_state("core", shared.core)
         for ref in (SHARED, PENDING):
             index.set_state(ref, tips.get(ref))

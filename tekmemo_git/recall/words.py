@@ -31,7 +31,7 @@ class Word(NamedTuple):
 class Words:
     def __init__(self, index: Index, query: str) -> None:
         self._db = index.db
-        self.store_size = _store_size(index)
+        self.store_size = int(index.state("searchable") or 0)
         self._words = [self._look_up(text) for text in query_words(query)]
         self.texts = [word.text for word in self._words]
         self.unseen = {word.text for word in self._words if not word.docs}
@@ -97,7 +97,3 @@ def _ends_bigram(before: str, word: str) -> bool:
 
 def _is_unspaced(text: str) -> bool:
     return not text.isascii() and bool(re.fullmatch(UNSPACED, text))
-
-
-def _store_size(index: Index) -> int:
-    return int(index.db.execute("SELECT count(*) FROM words_docsize").fetchone()[0])

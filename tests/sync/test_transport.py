@@ -188,7 +188,7 @@ def test_a_bad_memory_ref_is_never_merged(remote, team, name, text, cause):
 
     assert cause in ann.memo("sync", code=1).stderr
     listed = ann.memo("list")
-    assert "first" in listed.stdout and cause in listed.stderr
+    assert "first" in listed.stdout and listed.stderr.count(cause) == 1
     assert (ann.tip(), remote.tip()) == (before, bob.tip())
 
 
