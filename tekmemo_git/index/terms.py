@@ -27,12 +27,19 @@ _CITED = ("title", "sourceId", "path")
 
 
 def document_text(row: Row) -> str:
-    """All that a record, node or edge says, a part to a line."""
+    """All by which a row is found: what it says, and a record's paths and sources."""
+    if "content" not in row:
+        return said_text(row)
+    refs = row.get("sourceRefs", ())
+    cited = [*row.get("paths", ()), *(ref.get(field) for ref in refs for field in _CITED)]
+    return "\n".join(filter(None, (said_text(row), " ".join(dict.fromkeys(filter(None, cited))))))
+
+
+def said_text(row: Row) -> str:
+    """What a row says, a part to a line. A commit id or a list of paths would drown its meaning."""
     if "content" in row:
-        cited = [ref.get(field) for ref in row.get("sourceRefs", ()) for field in _CITED]
-        labels = [*row.get("tags", ()), *row.get("paths", ()), *cited]
-        label = " ".join(dict.fromkeys(filter(None, labels)))
-        parts = [row.get("title"), row["content"], _enriched(row.get("metadata", {})), label]
+        tags = " ".join(row.get("tags", ()))
+        parts = [row.get("title"), row["content"], _enriched(row.get("metadata", {})), tags]
     elif "key" in row:
         data = " ".join(_leaves(row.get("data")))
         parts = [row["key"], row.get("description"), _enriched(row), row.get("node_type"), data]

@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 from tekmemo_git.embedding.protocol import Embedder, Floats
 from tekmemo_git.embedding.table import StaticEmbedder, Tokens, unit
 from tekmemo_git.index.index import Index
-from tekmemo_git.index.terms import document_text, index_terms
+from tekmemo_git.index.terms import index_terms, said_text
 from tekmemo_git.locks import held
 from tekmemo_git.terminal import progress
 
@@ -109,7 +109,7 @@ class Vectors:
     def _batch(self, start: int, end: int) -> Rows:
         sql = "SELECT doc, row FROM docs WHERE doc >= ? AND doc < ? AND searchable"
         found = self.index.db.execute(sql, (start, end))
-        texts = {doc - start: document_text(json.loads(row)) for doc, row in found}
+        texts = {doc - start: said_text(json.loads(row)) for doc, row in found}
         rows = np.zeros(end - start, self._probe.dtype)
         if texts:
             rows[list(texts)] = self._encode(list(texts.values()))

@@ -119,3 +119,12 @@ main(["recall", "cron", "--mode", "lexical"])
 print({"pygit2", "pydantic", "numpy", "pluggy", "dataclasses"} & set(sys.modules))
 """
     assert repo.python(program).stdout.endswith("set()\n")
+
+
+def test_a_captured_records_commit_and_paths_do_not_drown_its_meaning(model, repo):
+    repo.memo("init", "--no-model")
+    files = {f"src/xq/zk_{number}.py": "" for number in range(30)}
+    commit = repo.commit("Add\n\nDecision: Queue jobs in Postgres, because we run it.", files)
+
+    for query in ("which database handles background tasks?", commit[:10], "zk_7.py"):
+        assert len(repo.json("recall", query)["results"]) == 1

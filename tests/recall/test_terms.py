@@ -30,7 +30,7 @@ def test_a_record_is_found_by_its_labels_too():
         "paths": ["src/queue.py"],
         "sourceRefs": [{"sourceType": "doc", "sourceId": "ADR-14", "path": "src/queue.py"}],
     }
-    assert document_text(record) == "Queue\nUse Postgres.\njobs src/queue.py ADR-14"
+    assert document_text(record) == "Queue\nUse Postgres.\njobs\nsrc/queue.py ADR-14"
 
 
 @pytest.mark.parametrize(
