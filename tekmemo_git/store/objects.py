@@ -8,7 +8,7 @@ from typing import Any
 import pygit2
 from pygit2.enums import FileMode
 
-from tekmemo_git.errors import MemoError, StoreError
+from tekmemo_git.errors import MemoError, Sha256Error, StoreError
 from tekmemo_git.git import Repo
 
 Tree = pygit2.Tree
@@ -26,10 +26,7 @@ class MissingObjectsError(StoreError):
 class Objects:
     def __init__(self, repo: Repo) -> None:
         if repo.object_format != "sha1":
-            raise StoreError(
-                "memory cannot be stored in a SHA-256 repository, which pygit2 cannot open; "
-                "only the secret gate works here"
-            )
+            raise Sha256Error
         # Opening only the object database also works where libgit2 refuses the refs (reftable).
         self._git = pygit2.Repository()
         self._git.set_odb(pygit2.Odb(str(repo.objects_dir)))
@@ -67,7 +64,11 @@ class Objects:
         try:
             return str(self._build(base, files))
         except (OSError, pygit2.GitError) as error:
-            raise MemoError(f"cannot write git objects, so nothing was changed: {error}") from error
+            # On a full disk libgit2 can report an earlier, unrelated error.
+            raise MemoError(
+                f"cannot write git objects ({error}), so nothing was changed; "
+                "check that the disk has room and that you may write to the repository"
+            ) from error
 
     def _build(self, base: Tree | None, files: Mapping[str, bytes | None]) -> pygit2.Oid | None:
         builder = self._git.TreeBuilder() if base is None else self._git.TreeBuilder(base)
