@@ -57,8 +57,8 @@ class Vectors:
 
     def similarities(self, vector: Floats) -> Floats:
         """The cosine of every doc with a unit vector."""
-        # Unlike `@`, einsum starts no threads, which stall a busy machine for work this small.
-        cosines: Floats = np.einsum("nd,d->n", self.matrix(), np.nan_to_num(vector))
+        # Unlike `@`, vecdot starts no threads, which stall a busy machine for work this small.
+        cosines: Floats = np.vecdot(self.matrix(), np.nan_to_num(vector))
         if not np.abs(cosines).max() < 1.01:
             raise DamagedVectorsError("a stored vector is longer than 1")
         return cosines

@@ -5,10 +5,14 @@ from __future__ import annotations
 import re
 from bisect import bisect_left
 from datetime import datetime
+from functools import lru_cache
 from itertools import accumulate
 
 from tekmemo_git.git import Repo
 from tekmemo_git.rows import Row, commits_of
+
+# History is read back to a round date, so that a running process can use the reading again.
+_SEASON = 90 * 86_400
 
 
 def baselines(repo: Repo, head: str, records: list[Row]) -> list[str | None]:
@@ -41,11 +45,16 @@ def _ancestors(repo: Repo, head: str, commits: set[str]) -> set[str]:
 def _commits_at(repo: Repo, head: str, times: list[float]) -> dict[float, str | None]:
     if not times:
         return {}
-    oldest = f"--max-age={max(int(min(times)), 0)}"
-    log = repo.text("rev-list", "--first-parent", "--timestamp", "--parents", oldest, head)
-    lines = [line.split() for line in log.split("\n") if line]
+    commits, ages = _timeline(repo, head, max(int(min(times)), 0) // _SEASON * _SEASON)
+    return {time: commits[bisect_left(ages, -time)] for time in times}
+
+
+@lru_cache(maxsize=8)
+def _timeline(repo: Repo, head: str, since: int) -> tuple[list[str | None], list[int]]:
+    """This branch's commits, newest first, and their times negated, which then ascend."""
+    options = ("--first-parent", "--timestamp", "--parents", f"--max-age={since}")
+    lines = [line.split() for line in repo.text("rev-list", *options, head).split("\n") if line]
     # The commit before the first one listed stands for all earlier times.
     commits = [*(line[1] for line in lines), next(iter(lines[-1][2:]), None) if lines else head]
     # Clocks disagree, so no commit counts as later than its child.
-    ages = list(accumulate((-int(line[0]) for line in lines), max))
-    return {time: commits[bisect_left(ages, -time)] for time in times}
+    return commits, list(accumulate((-int(line[0]) for line in lines), max))

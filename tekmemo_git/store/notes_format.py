@@ -26,7 +26,7 @@ _NUMBERS = ("confidence", "generation")
 _SPELLING = {name.lower(): name for name in (*_FIELDS, "metadata", "encoding")}
 
 # The second form finds an entry whose heading was damaged, so that it spoils no neighbour.
-_OUR_START = re.compile(r"^(?=## )|(?<=\n\n)(?=(?:.+\n)?- id: )", re.M)
+_OUR_START = re.compile(r"\n(?:(?=## )|(?<=\n\n)(?=(?:.+\n)?- id: ))")
 _ANY_START = re.compile(r"^(?=##[ \xa0]+\d{4}-\d\d-\d\dT|## .*\n- (?i:id|kind): )", re.M)
 _NEEDS_ESCAPE = re.compile(r"^(?=\\*(?:## |- id: ))", re.M)
 _ESCAPED = re.compile(r"^\\(?=\\*(?:## |- id: ))", re.M)
