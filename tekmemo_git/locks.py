@@ -1,4 +1,4 @@
-"""Operating-system locks, which a killed holder cannot leave behind."""
+"""Operating-system locks, which a killed holder cannot leave behind as it can git's."""
 
 import fcntl
 import time
@@ -9,6 +9,8 @@ from pathlib import Path
 from tekmemo_git.errors import BusyError
 
 _POLL_SECONDS = 0.01
+# Git holds a ref's lock file for milliseconds; one that stays this long was left by a kill.
+_STALE_SECONDS = 1.0
 
 
 @contextmanager
@@ -26,3 +28,13 @@ def held(path: Path, patience: float) -> Iterator[int]:
                     raise BusyError from None
                 time.sleep(_POLL_SECONDS)
         yield file.fileno()
+
+
+def clear_stale_ref_locks(common_dir: Path, *refs: str) -> bool:
+    """For our own refs only. True if any was locked, which none now is."""
+    locked = [path for ref in refs if (path := common_dir / f"{ref}.lock").exists()]
+    if locked:
+        time.sleep(_STALE_SECONDS)
+    for path in locked:
+        path.unlink(missing_ok=True)
+    return bool(locked)

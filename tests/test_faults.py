@@ -59,6 +59,9 @@ def test_a_killed_index_build_leaves_the_next_read_right(model, repo):
 def test_a_killed_sync_loses_nothing_and_the_next_one_finishes(remote):
     ann, bob = remote.clone("ann"), remote.clone("bob")
     keys = {ann.remember(KEPT)}
+    sync_all(ann)
+    # A server does not die with its client.
+    ann.git("config", "remote.origin.receivePack", "perl -e 'setpgrp; exec @ARGV' git receive-pack")
     for attempt, _ in enumerate(kill_at_random_points(ann, "sync")):
         keys.add(ann.remember(f"Ann writes between the kills, {attempt}."))
         keys.add(bob.remember(f"Bob writes between the kills, {attempt}."))

@@ -2,21 +2,17 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 
 from tekmemo_git.errors import GitError
 from tekmemo_git.git import Repo, complaint
-from tekmemo_git.locks import held
+from tekmemo_git.locks import clear_stale_ref_locks, held
 from tekmemo_git.refs import PENDING, SHARED
 from tekmemo_git.store.draft import Draft
 from tekmemo_git.store.objects import Objects
 from tekmemo_git.store.snapshot import Snapshot
-
-# Git holds a ref's lock file for milliseconds; one this old was left by a killed process.
-_STALE_SECONDS = 1.0
 
 
 class Store:
@@ -75,17 +71,8 @@ class Store:
             )
             if not done.returncode:
                 return
-            if not (may_retry and self._clear_stale_locks()):
+            if not (may_retry and clear_stale_ref_locks(self.repo.common_dir, *moves)):
                 raise GitError(f"memory was not changed: {complaint(done.stderr)}")
-
-    def _clear_stale_locks(self) -> bool:
-        paths = [self.repo.common_dir / f"{ref}.lock" for ref in (SHARED, PENDING)]
-        if not any(path.exists() for path in paths):
-            return False
-        time.sleep(_STALE_SECONDS)
-        for path in paths:
-            path.unlink(missing_ok=True)
-        return True
 
     @cached_property
     def _fallback_identity(self) -> dict[str, str]:

@@ -10,6 +10,7 @@ import time
 
 from tekmemo_git.errors import GitError
 from tekmemo_git.git import Repo, complaint
+from tekmemo_git.locks import clear_stale_ref_locks
 from tekmemo_git.refs import tracking_ref
 from tekmemo_git.store.absorb import is_cut_short
 from tekmemo_git.sync.remote import refspec, remote_ref
@@ -45,6 +46,7 @@ class Transport:
 
     def fetch(self) -> str | None:
         """Bring the remote's memory whole, and give its tip."""
+        clear_stale_ref_locks(self.repo.common_dir, tracking_ref(self.remote))
         wanted = ("--", self.remote, refspec(self.repo, self.remote))
         self._git(*_FETCH, "--prune", "--no-filter", *wanted)
         tip = self.repo.commit_id(tracking_ref(self.remote))

@@ -82,6 +82,16 @@ def test_a_remote_that_lost_the_ref_gets_it_back(remote, team):
     assert ann.git("tag") == "local-only"
 
 
+def test_a_lock_that_a_killed_fetch_left_on_the_tracking_ref_is_cleared(team):
+    ann, bob = team
+    key = bob.remember(LATER)
+    ann.write(".git/refs/memo-remotes/origin/main.lock", "")
+
+    sync_all(bob, ann)
+
+    assert key in ann.records()
+
+
 def test_an_empty_remote_gets_nothing_under_heads(repo, tmp_path):
     empty = Clone.init(tmp_path / "empty.git", "--bare")
     repo.git("remote", "add", "origin", empty.path)
