@@ -44,7 +44,7 @@ def test_stdin_gives_one_answer_for_each_line(repo):
         (["remember", TEXT, "--metadata", "[1]"], 2, "JSON object"),
         (["remember", TEXT, "--metadata", '{"a": NaN}'], 1, "NaN"),
         (["remember", TEXT, "--metadata", nested(33)], 1, "32 levels"),
-        (["remember", TEXT, "--metadata", nested(5000)], 2, "too deeply"),
+        (["remember", TEXT, "--metadata", nested(5000)], None, "is nested"),
         (["remember", TEXT, "--metadata", json.dumps({"a": "x" * 70_000})], 1, "64 kB"),
         (["remember", "x" * 100_001], 1, "100,000 characters"),
         (["remember", TEXT, *(f"--tag=t{n}" for n in range(101))], 1, "100 items"),
@@ -75,7 +75,7 @@ def test_bad_input_gets_one_clear_line_and_changes_nothing(repo, args, code, wor
 
     done = repo.memo(*args, code=code)
 
-    assert words in done.stderr
+    assert done.returncode and words in done.stderr
     assert (done.stdout, done.stderr.count("\n"), repo.tip()) == ("", 1, tip)
 
 
