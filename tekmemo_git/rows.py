@@ -55,6 +55,10 @@ def content_id(kind: str, content: str, counter: int = 0) -> str:
     return "mem_" + digest(f"{kind}\n{statement(content)}{suffix}")[:16]
 
 
+def key_of(row: Row) -> str:
+    return str(row.get("key") or row["id"])
+
+
 def headline(record: Row, width: int = 100) -> str:
     return one_line(record.get("title") or record["content"][: width * 4], width)
 

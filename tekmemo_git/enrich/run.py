@@ -8,8 +8,8 @@ from tekmemo_git.enrich import subjects
 from tekmemo_git.enrich.reply import checked
 from tekmemo_git.enrich.storing import Storing
 from tekmemo_git.errors import MemoError, NotFoundError
-from tekmemo_git.recall.lookup import find, key_of
-from tekmemo_git.rows import Row
+from tekmemo_git.recall.lookup import find
+from tekmemo_git.rows import Row, key_of
 from tekmemo_git.store.tables import NODES, NOTES
 from tekmemo_git.workspace import Workspace
 

@@ -15,8 +15,7 @@ from tekmemo_git.graph.node_types import DEFAULT_TYPE, canonical
 from tekmemo_git.graph.nodes import ensure_profile, put_node
 from tekmemo_git.graph.technologies import by_name
 from tekmemo_git.models import RecordInput, validate
-from tekmemo_git.recall.lookup import key_of
-from tekmemo_git.rows import Row
+from tekmemo_git.rows import Row, key_of
 from tekmemo_git.store.tables import NODES, NOTES
 
 _MENTIONS = "mentions"

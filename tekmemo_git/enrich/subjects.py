@@ -5,8 +5,7 @@ from __future__ import annotations
 from tekmemo_git.graph.keys import person
 from tekmemo_git.graph.node_types import list_types
 from tekmemo_git.graph.view import Graph
-from tekmemo_git.recall.lookup import key_of
-from tekmemo_git.rows import LIVE_STATUSES, Row, compact_json, digest
+from tekmemo_git.rows import LIVE_STATUSES, Row, compact_json, digest, key_of
 from tekmemo_git.terminal import one_line
 from tekmemo_git.workspace import Workspace, self_healing
 

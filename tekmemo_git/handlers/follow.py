@@ -28,8 +28,8 @@ def follow(stage: str, arguments: list[str]) -> None:
     connect(repo)
     if not _caught_up_quickly(workspace):
         start(repo, "catch-up")
-    elif stage != "post-commit" and not is_indexed(repo, _memory_tips(repo)):
-        mark_indexed(repo, _memory_tips(repo))
+    elif stage != "post-commit" and not is_indexed(repo, tips := _memory_tips(repo)):
+        mark_indexed(repo, tips)
         start(repo, "warm")
 
 

@@ -14,11 +14,11 @@ from tekmemo_git.provenance.stale import mark_stale
 from tekmemo_git.provenance.why import why
 from tekmemo_git.recall.absence import why_empty
 from tekmemo_git.recall.entries import CHARACTERS_PER_TOKEN, DEFAULT_BUDGET, entry, shortened
-from tekmemo_git.recall.lookup import find, key_of
+from tekmemo_git.recall.lookup import find
 from tekmemo_git.recall.search import Search
 from tekmemo_git.records.filters import Filters, known_kind
 from tekmemo_git.records.read import get_record
-from tekmemo_git.rows import Row, compact_json, marks
+from tekmemo_git.rows import Row, compact_json, key_of, marks
 from tekmemo_git.workspace import Workspace
 
 Budget = Annotated[

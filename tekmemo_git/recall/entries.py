@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from tekmemo_git.recall.lookup import key_of
-from tekmemo_git.rows import Row, marks, origins
+from tekmemo_git.rows import Row, key_of, marks, origins
 from tekmemo_git.terminal import one_line, printable
 
 CHARACTERS_PER_TOKEN = 4

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from tekmemo_git.index.index import Index
 from tekmemo_git.recall.neighbours import Reached, ends, neighbours
 from tekmemo_git.records.read import in_force
-from tekmemo_git.rows import Row
+from tekmemo_git.rows import Row, key_of
 
 Ranking = list[tuple[int, float]]
 
@@ -34,7 +34,7 @@ class Hits:
         return _best_first([*direct, *(hit for each in reached for hit in self._reached(each))])
 
     def _hits(self, row: Row, score: float) -> Iterator[Row]:
-        hit = {"id": row["key" if "key" in row else "id"], "score": round(score, 4), **row}
+        hit = {"id": key_of(row), "score": round(score, 4), **row}
         if self._every_status or "key" in row:
             yield hit
             return

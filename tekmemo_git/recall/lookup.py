@@ -9,10 +9,6 @@ from tekmemo_git.rows import Row
 from tekmemo_git.workspace import Workspace, self_healing
 
 
-def key_of(row: Row) -> str:
-    return str(row.get("key") or row["id"])
-
-
 @self_healing
 def find(workspace: Workspace, typed: str) -> Row:
     """The node with this key, else the record whose id starts so."""

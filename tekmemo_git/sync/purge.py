@@ -5,7 +5,7 @@ from __future__ import annotations
 from tekmemo_git.change import Change
 from tekmemo_git.index.index import Index
 from tekmemo_git.refs import SHARED, TRACKING_PREFIX
-from tekmemo_git.rows import Row
+from tekmemo_git.rows import Row, key_of
 from tekmemo_git.store.erase import replace_history, rewrite_history
 from tekmemo_git.store.tables import EDGES, FORGETTABLE, FORGOTTEN
 from tekmemo_git.sync.exchange import open_transport, pull
@@ -43,7 +43,7 @@ def purge(workspace: Workspace, key: str) -> Row:
 def _made_from(index: Index, key: str) -> list[str]:
     """The nodes and edges that a model made from this one's text, which they may repeat."""
     made = index.rows("type != 'record' AND json_extract(row, '$.enrichment.about') = ?", key)
-    return [row.get("key") or row["id"] for row in made]
+    return [key_of(row) for row in made]
 
 
 def _mark_purged(change: Change, key: str, generation: int) -> None:
