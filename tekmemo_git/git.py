@@ -16,6 +16,10 @@ _DISCOVER = (
     *("--git-path", "objects", "--show-object-format", "--show-toplevel"),
 )
 
+# In a partial clone, git would otherwise go to the network for each old file. Before 2.44 it may
+# not know the first variable.
+OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}
+
 
 class Repo:
     """The repository that holds `start`. Commands run from the top of its working tree."""
@@ -84,6 +88,11 @@ class Repo:
             self.text("rev-parse", "-q", "--verify", "--end-of-options", peeled, check=False)
             or None
         )
+
+    def shallow_commits(self) -> set[str]:
+        """Where a shallow clone's history is cut off. Git shows these as adding every file."""
+        path = self.common_dir / "shallow"
+        return set(path.read_text().split()) if path.exists() else set()
 
     @cached_property
     def config(self) -> dict[str, list[str]]:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Concatenate, ParamSpec, TypeVar
 
 from tekmemo_git.errors import MemoError
 from tekmemo_git.git import Repo
+from tekmemo_git.index.database import is_damage
 from tekmemo_git.index.index import Index, index_folder
 from tekmemo_git.plugins import Plugins
 from tekmemo_git.refs import PENDING, SHARED, tracking_tips
@@ -24,8 +25,6 @@ if TYPE_CHECKING:
 
 P = ParamSpec("P")
 T = TypeVar("T")
-
-_UNWRITABLE = ("SQLITE_CANTOPEN", "SQLITE_READONLY", "SQLITE_FULL", "SQLITE_IOERR")
 
 
 class Workspace:
@@ -84,13 +83,10 @@ class Workspace:
 
     def recover_index(self, error: sqlite3.DatabaseError) -> None:
         """Get ready to read again after `error`: rebuild a damaged index, in memory if need be."""
-        name = getattr(error, "sqlite_errorname", "")
-        if name.startswith("SQLITE_BUSY"):
-            raise MemoError("another process is building the index; try again shortly") from error
-        if name.startswith(_UNWRITABLE):
-            self._index = Index(None, self.patience)
-        else:
+        if is_damage(error):
             self.discard_index()
+        else:
+            self._index = Index(None, self.patience)
 
     def open_index(self) -> Index:
         """The index as it stands, for a caller that has just brought it up to date."""

@@ -11,8 +11,7 @@ from tekmemo_git.bot.statement import Statement, distinct, with_rewordings
 from tekmemo_git.capture.reconcile import statements_in
 from tekmemo_git.capture.settle import tied_paths
 from tekmemo_git.errors import MemoError, SecretError
-from tekmemo_git.extract.cleaning import is_bot, is_generated
-from tekmemo_git.extract.history import own_words
+from tekmemo_git.evidence.messages import is_bot, is_generated, own_words
 from tekmemo_git.extract.statements import extract, is_inferred
 from tekmemo_git.gate.engine import REDACTED, Gate
 from tekmemo_git.models import RecordInput, validate
@@ -62,7 +61,7 @@ class Reading:
             return distinct(found)
         # A merger can add trailers. The rest of that message repeats what was read already.
         found += self._of_commit(merge, self._captured(merge))
-        guesses = [*filter(is_inferred, self._extract(own_words(merge), merge.author))]
+        guesses = [*filter(is_inferred, self._extract(own_words(merge.message), merge.author))]
         return with_rewordings(distinct(found), [*self._of_commit(merge, guesses)])
 
     def drop(self, where: str, error: MemoError) -> None:
@@ -76,7 +75,7 @@ class Reading:
 
     def _from_commits(self) -> Iterator[Statement]:
         for commit in filter(_is_a_persons, self._source.commits(self.pull)):
-            found = self._captured(commit) + self._extract(own_words(commit), commit.author)
+            found = self._captured(commit) + self._extract(own_words(commit.message), commit.author)
             yield from self._of_commit(commit, found)
 
     def _of_commit(self, commit: Commit, found: list[Row]) -> Iterator[Statement]:

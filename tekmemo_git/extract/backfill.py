@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from tekmemo_git.capture.branches import Standing, default_branch_tips, published_tips, standings
 from tekmemo_git.capture.commits import commits_by_id
 from tekmemo_git.capture.settle import record_input
+from tekmemo_git.evidence.messages import own_words
 from tekmemo_git.extract import history
 from tekmemo_git.extract.adr_folders import count_unpublished, read_adrs, renamed_adrs
 from tekmemo_git.extract.journal import Journal
@@ -69,7 +70,7 @@ def _readings(
     judged = _already_judged(workspace)
     commits = commits_by_id(workspace.repo, commit_ids)
     for commit in progress(commits, "Reading history", len(commit_ids)):
-        text = "" if commit.id in undone else history.own_words(commit)
+        text = "" if commit.id in undone else own_words(commit.message)
         found = recorder.statements(text, _name(commit), commit.author)
         may_infer = commit.id not in judged
         yield commit, [r for r in found if not is_inferred(r) or (may_infer and _is_likely(r))]

@@ -7,17 +7,6 @@ from collections.abc import Iterator
 
 from tekmemo_git.extract.blocks import CHECKBOX, Block
 
-_BOT = re.compile(
-    r"\[bot\]|(?:^|[\s<_-])(?:ro)?bot(?:$|[\s@>])"
-    r"|^(?:dependabot|renovate|greenkeeper|github[ -]actions|pre-commit-ci|release-please)\b",
-    re.I,
-)
-_GENERATED = re.compile(
-    r"^ *(?:Bumps \[|Bumps the \S+ group|updated-dependencies:|<!--\s*renovate-"
-    r"|This PR contains the following updates|Updates the requirements on \["
-    r"|:robot: I have created a release)",
-    re.M,
-)
 # Parts of a pull request template that never hold a decision.
 _PROCEDURE = re.compile(
     r"\b(?:test(?:s|ed|ing)?|check ?list|screenshots?|verif\w+|validation|reproduc\w+|authorship"
@@ -39,16 +28,6 @@ _IMAGE_OR_TAG = re.compile(
 _LINK = re.compile(r"\[([^][]+)\]\([^()\s]+\)")
 _WORD = re.compile(r"[(\"'*_]*[^\W\d_]+(?:['’-][^\W\d_]+)*[.,;:!?)\"'*_]*|`[^`]*`\W*")
 _LISTING = re.compile(r"[$|+{}]|\[\w+\]:? |Traceback |\w*(?:Error|Exception): |error(?:\[\w+\])?: ")
-
-
-def is_bot(author: str) -> bool:
-    """Whether a login, or a `Name <email>`, is a program's."""
-    return bool(_BOT.search(author))
-
-
-def is_generated(text: str) -> bool:
-    """Whether a dependency or release tool wrote `text`, whoever then committed it."""
-    return bool(_GENERATED.search(text))
 
 
 def clean_prose(blocks: list[Block]) -> str:

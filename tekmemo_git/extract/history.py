@@ -3,17 +3,13 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Sequence
 
 from tekmemo_git.capture.branches import default_branch_tips, published_tips
 from tekmemo_git.capture.commits import commits_by_id, reachable
 from tekmemo_git.errors import GitError, MemoError
+from tekmemo_git.evidence.messages import reverted_by, undone
 from tekmemo_git.git import Repo
-from tekmemo_git.values import Commit
-
-_REVERTS = re.compile(r"^This reverts commit ([0-9a-f]{40,64})\b.*", re.M)
-_MERGE_SUBJECT = re.compile(r"Merge (?:pull request #\d+ from |(?:remote-tracking )?branch ').*\s*")
 
 
 def default_tips(repo: Repo) -> list[str]:
@@ -55,14 +51,5 @@ def commits_in(repo: Repo, revisions: Sequence[str]) -> list[str]:
 def reverted(repo: Repo) -> set[str]:
     """What the default branch undid. A revert that was itself reverted undid nothing."""
     reverts = reachable(repo, default_branch_tips(repo), (), "--grep=This reverts commit")
-    undone: set[str] = set()
-    for commit in commits_by_id(repo, reverts[::-1]):
-        if commit.id not in undone:
-            undone.update(_REVERTS.findall(commit.message))
-    return undone
-
-
-def own_words(commit: Commit) -> str:
-    """The message without the lines that git or a forge wrote for a merge or a revert."""
-    merge = _MERGE_SUBJECT.match(commit.message)
-    return _REVERTS.sub("", commit.message[merge.end() if merge else 0 :])
+    commits = commits_by_id(repo, reverts)
+    return set(undone((each.id, old) for each in commits for old in reverted_by(each.message)))

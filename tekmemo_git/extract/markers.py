@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from tekmemo_git.capture.trailers import find_trailers, parse_trailers, spoken_lines
+from tekmemo_git.evidence.messages import FOOTER
 from tekmemo_git.extract.blocks import CHECKBOX, Block, split_blocks
 from tekmemo_git.rows import KINDS, Row
 
@@ -14,13 +15,6 @@ _REMEMBER = re.compile(rf"/remember\b:?\s*(?:({'|'.join(KINDS)}):)?(.*)", re.I |
 _UNFILLED = re.compile(
     r"[\W_]*(?:n/?a|none|nothing|tb[dc]|todo|no(?: response| decisions?)?)[\W_]*|\W*"
     r"|<.*>|\[.*\]|.*\?",
-    re.I,
-)
-# A `Token: value` line, such as `Signed-off-by:`, or a line that only closes an issue.
-_FOOTER = re.compile(
-    r"(?:\w+(?:-\w+)+|cc|refs?|link|bug|author|date):\s|\(cherry picked from |commit [0-9a-f]{40}"
-    r"|(?:fix(?:es|ed)?|close[sd]?|resolve[sd]?|refs?|see(?: also)?|related(?: to)?|updates):?"
-    r" +(?:[\w/.-]*#\d+|https?://\S+)(?:[.,]|$)",
     re.I,
 )
 
@@ -47,7 +41,7 @@ def _lines_without_trailers(text: str) -> list[str]:
     for trailer in find_trailers(text):
         lines[trailer.start : trailer.start + len(trailer.lines)] = [""] * len(trailer.lines)
     return [
-        line if not number or not _FOOTER.match(line.strip()) else ""
+        line if not number or not FOOTER.match(line.strip()) else ""
         for number, line in enumerate(lines)
     ]
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 
-from tekmemo_git.extract.cleaning import clean_prose, is_generated
-from tekmemo_git.extract.cleaning import is_bot as is_bot
+from tekmemo_git.evidence.messages import is_bot, is_generated
+from tekmemo_git.extract.cleaning import clean_prose
 from tekmemo_git.extract.markers import take_marked
 from tekmemo_git.plugins import Plugins
 from tekmemo_git.rows import Row, statement

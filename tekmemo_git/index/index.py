@@ -3,29 +3,20 @@
 from __future__ import annotations
 
 import json
-import sqlite3
-import weakref
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from pathlib import Path, PurePosixPath
-from typing import Any
 
 from tekmemo_git.errors import NotFoundError, UsageError
+from tekmemo_git.index.database import Database
 from tekmemo_git.index.terms import TOKENIZER
-from tekmemo_git.locks import held
 from tekmemo_git.rows import Row
 
 # Raise this whenever the same memory would give another index. Each version has its own folder,
 # since two releases can share a repository.
 VERSION = 1
-_FILE = "index.sqlite"
 _MIN_PREFIX = 4
 
 _SCHEMA = f"""
-PRAGMA journal_mode = WAL;
-BEGIN;
-CREATE TABLE state (name TEXT PRIMARY KEY, value);
-INSERT INTO state VALUES ('uid', lower(hex(randomblob(8))));
 CREATE TABLE docs (
     doc INTEGER PRIMARY KEY AUTOINCREMENT, type TEXT, key TEXT, kind TEXT, status TEXT,
     created TEXT, pending INTEGER, searchable INTEGER, row TEXT
@@ -40,8 +31,6 @@ CREATE TABLE events (id TEXT PRIMARY KEY, timestamp TEXT, type TEXT, pending INT
 CREATE INDEX events_by_type ON events (type);
 CREATE INDEX pending_events ON events (pending) WHERE pending;
 CREATE TABLE broken (key TEXT PRIMARY KEY, file TEXT, problem TEXT, excerpt TEXT);
-PRAGMA user_version = {VERSION};
-COMMIT;
 """
 
 # Records tied to a path, to a folder above it, to a pattern that matches it, or to a file in it.
@@ -59,42 +48,9 @@ def index_folder(state_dir: Path) -> Path:
     return state_dir / f"index-{VERSION}"
 
 
-class Index:
-    """`folder` is None for an index that lives in memory alone."""
-
+class Index(Database):
     def __init__(self, folder: Path | None, patience: float) -> None:
-        self.folder = folder
-        if folder:
-            folder.mkdir(parents=True, exist_ok=True)
-        self.db = sqlite3.connect(
-            folder / _FILE if folder else ":memory:",
-            timeout=patience,
-            isolation_level=None,
-            check_same_thread=False,
-        )
-        weakref.finalize(self, self.db.close)  # Closing folds the write-ahead log into the file.
-        self._inode = self._current_inode()
-        if not self._has_schema():
-            self._create_schema(patience)
-        self.db.execute("PRAGMA synchronous = NORMAL")
-        self.uid: str = self.state("uid")
-
-    @property
-    def was_removed(self) -> bool:
-        return self._current_inode() != self._inode
-
-    @contextmanager
-    def writing(self) -> Iterator[None]:
-        self.db.execute("BEGIN IMMEDIATE")
-        with self.db:
-            yield
-
-    def state(self, name: str) -> Any:
-        found = self.db.execute("SELECT value FROM state WHERE name = ?", (name,)).fetchone()
-        return found[0] if found else None
-
-    def set_state(self, name: str, value: object) -> None:
-        self.db.execute("INSERT OR REPLACE INTO state VALUES (?, ?)", (name, value))
+        super().__init__(folder, _SCHEMA, patience)
 
     def rows(self, where: str, *parameters: object) -> list[Row]:
         """Rows from `docs`. `where` is SQL of ours; users' text goes in `parameters`."""
@@ -147,21 +103,3 @@ class Index:
         if self.get(typed, "node"):
             raise NotFoundError(f"{typed} is a node, not a record; use `git memo node`")
         raise NotFoundError(f"no record has the id {typed!r}; `git memo list --all` shows them all")
-
-    def _has_schema(self) -> bool:
-        return bool(self.db.execute("PRAGMA user_version").fetchone()[0])
-
-    def _create_schema(self, patience: float) -> None:
-        if self.folder is None:
-            self.db.executescript(_SCHEMA)
-            return
-        # SQLite does not wait for its own lock when two processes both switch a file to WAL.
-        with held(self.folder / "create.lock", patience):
-            if not self._has_schema():
-                self.db.executescript(_SCHEMA)
-
-    def _current_inode(self) -> int | None:
-        try:
-            return (self.folder / _FILE).stat().st_ino if self.folder else None
-        except FileNotFoundError:
-            return None

@@ -60,6 +60,14 @@ def index_terms(text: str) -> str:
     return _MIXED_CASE.sub(lambda found: f"{found[0]} {_HUMP.sub(' ', found[0])}", text)
 
 
+def split_words(text: str) -> list[str]:
+    """In lower case. They hold only letters and digits, so never FTS syntax."""
+    spelt = index_terms(text).lower()
+    if spelt.isascii():
+        return re.findall("[a-z0-9]+", spelt)
+    return "".join(c if unicodedata.category(c)[0] in "LNM" else " " for c in spelt).split()
+
+
 def _bigrams(found: re.Match[str]) -> str:
     """The last is a lone character, so that each character starts a term."""
     run = found[0]

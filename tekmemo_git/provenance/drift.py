@@ -7,7 +7,7 @@ import os
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from tekmemo_git.git import Repo
+from tekmemo_git.git import OFFLINE, Repo
 from tekmemo_git.provenance.baselines import baselines
 from tekmemo_git.rows import Row
 
@@ -16,8 +16,7 @@ _SURVIVING_SHARE = 0.4
 _MAX_PATHS = 20
 _MAX_RENAMES = 10
 _MAX_COMPARED_BYTES = 2**20
-# In a partial clone, git would otherwise go to the network for an old file.
-_OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_LITERAL_PATHSPECS": "1"}
+_ENVIRONMENT = {**OFFLINE, "GIT_LITERAL_PATHSPECS": "1"}
 
 
 class _Object(NamedTuple):
@@ -109,7 +108,7 @@ class Drift:
         return request and self._git("cat-file", option, stdin=request)
 
     def _git(self, *args: str, stdin: bytes = b"") -> bytes:
-        return self._repo.run(*args, stdin=stdin, check=False, env=_OFFLINE).stdout
+        return self._repo.run(*args, stdin=stdin, check=False, env=_ENVIRONMENT).stdout
 
 
 def _fate(change: _Change, lines: dict[bytes, set[bytes]]) -> str:

@@ -26,7 +26,7 @@ class Meaning:
         self.is_static = isinstance(model, StaticEmbedder)
         if isinstance(model, StaticEmbedder):
             # A static model cannot tell which words matter; their rarity in this store can.
-            self._parts = _word_vectors(model, words)
+            self._parts = word_vectors(model, words.texts, words.unseen)
             understood = self._weights @ self._parts.any(axis=1)
             whole = unit(self._weights @ self._parts) * understood
         else:
@@ -60,15 +60,15 @@ class Meaning:
         return list((self._weights @ by_word).tolist())
 
 
-def _word_vectors(model: StaticEmbedder, words: Words) -> Floats:
+def word_vectors(model: StaticEmbedder, words: Sequence[str], unseen: set[str]) -> Floats:
     """A word that neither memory nor the model knows means nothing.
 
     The model spells it in scraps, and any scraps are near those of the ids and code in a record.
     """
-    tokenized = model.tokenize(words.texts)
+    tokenized = model.tokenize(words)
     known = [
-        not (word in words.unseen and word.isascii() and _is_in_scraps(word, len(tokens)))
-        for word, tokens in zip(words.texts, tokenized, strict=True)
+        not (word in unseen and word.isascii() and _is_in_scraps(word, len(tokens)))
+        for word, tokens in zip(words, tokenized, strict=True)
     ]
     return np.asarray(model.pool(tokenized) * np.array(known)[:, None], np.float32)
 

@@ -5,14 +5,13 @@ from __future__ import annotations
 import json
 import math
 import re
-import unicodedata
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
 from tekmemo_git.embedding.filler import FILLER
 from tekmemo_git.index.index import Index
-from tekmemo_git.index.terms import UNSPACED, index_terms
+from tekmemo_git.index.terms import UNSPACED, split_words
 
 _MAX_WORDS = 64
 _MIN_PREFIX = 4
@@ -83,9 +82,8 @@ class Words:
 
 
 def query_words(query: str) -> list[str]:
-    """The distinct words that tell. They hold only letters and digits, so never FTS syntax."""
-    spelt = index_terms(query).lower()
-    words = "".join(c if unicodedata.category(c)[0] in "LNM" else " " for c in spelt).split()
+    """The distinct words that tell."""
+    words = split_words(query)
     words = [word for before, word in pairwise(["", *words]) if not _ends_bigram(before, word)]
     telling = [word for word in words if word not in FILLER]
     return list(dict.fromkeys(telling or words))[:_MAX_WORDS]

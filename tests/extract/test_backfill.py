@@ -40,14 +40,14 @@ def test_an_interrupted_run_carries_on(repo, monkeypatch):
     repo.commit(CHOICE)
     repo.commit(RULE)
 
-    def interrupt(commit, real=module.history.own_words):
-        if "retries" in commit.message:
+    def interrupt(message, real=module.own_words):
+        if "retries" in message:
             raise KeyboardInterrupt
-        return real(commit)
+        return real(message)
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(module, "_BATCH_SECONDS", -1)
-        patch.setattr(module.history, "own_words", interrupt)
+        patch.setattr(module, "own_words", interrupt)
         run(repo)
     outcome = run(repo)
     assert (outcome["skipped"], outcome["created"], len(repo.records())) == (1, 1, 2)

@@ -1,0 +1,1 @@
+"""What the repository already says: commit messages, comments and docs."""

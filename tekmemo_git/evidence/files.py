@@ -1,0 +1,101 @@
+"""Which files hold evidence, and the passages of one."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Collection, Iterator, Sequence
+from io import BytesIO
+
+from tekmemo_git.evidence.comments import comment_passages
+from tekmemo_git.evidence.documents import document_passages
+from tekmemo_git.evidence.passages import FilePassage
+from tekmemo_git.git import OFFLINE, Repo
+
+MAX_FILE_BYTES = 2**20
+OTHERS_FOLDERS = (
+    *("vendor", "vendored", "_vendor", "third_party", "third-party", "thirdparty", "3rdparty"),
+    *("node_modules", "bower_components", "Godeps", "Pods", ".yarn", "__snapshots__"),
+)
+MACHINE_FILES = (
+    *("*.lock", "*-lock.json", "*-lock.yaml", "*.lock.hcl", "go.sum", "npm-shrinkwrap.json"),
+    *("*.min.js", "*.min.css", "*.map", "*.snap", "*.svg", "*.pb.go", "*_pb2.py", "*.po"),
+    *("*.csv", "*.tsv", "*.patch", "*.diff", "*.pem"),
+)
+_STAR = re.escape("*")
+_SKIPPED = re.compile(
+    rf"(?:^|/)(?:{'|'.join(map(re.escape, OTHERS_FOLDERS))})/"
+    rf"|(?:^|/)(?:{'|'.join(re.escape(name).replace(_STAR, '[^/]*') for name in MACHINE_FILES)})$"
+    r"|(?:^|/)(?:(?:UN)?LICEN[CS]E|COPYING|NOTICE|AUTHORS|CONTRIBUTORS)(?:-\w+)*(?:\.md|\.txt)?$"
+)
+_DOCUMENT = re.compile(
+    r"(?i)\.(?:md|mdx|markdown|rst|adoc|asciidoc|org|rdoc|pod|texi|textile|[1-8])(?:\.in|\.tpl)?$"
+    r"|(?<!cmakelists)(?<!requirements)(?<!constraints)\.txt$"
+    r"|(?:^|/)(?:readme|news|changes|changelog|history|install|hacking|faq|todo|design|notes)$"
+)
+_CHANGELOG = re.compile(r"(?i)change_?(?:log|s\b)|history|news|release[-_ ]?notes|relnotes")
+_GENERATED = re.compile(r"(?i:generated)\b.{0,120}DO NOT (?:EDIT|MODIFY)|@generated\b")
+_ATTRIBUTES = ("linguist-vendored", "linguist-generated")
+_MINIFIED_LINE = 500
+_BATCH = 200
+
+
+def own_files(repo: Repo, commit: str, *under: str) -> tuple[dict[str, str], int]:
+    """The blob of each file that may hold evidence, and how many more this clone lacks."""
+    command = ("--literal-pathspecs", "ls-tree", "-r", "-z", commit, "--", *under)
+    listing = os.fsdecode(repo.run(*command, check=False, env=OFFLINE).stdout)
+    blobs = {path: blob for blob, path in re.findall(r"100\d+ blob (\w+)\t([^\0]+)\0", listing)}
+    wanted = _wanted_paths(repo, blobs)
+    # Unlike `cat-file`, this neither fetches a missing object nor stops at one.
+    options = ("--objects", "--no-object-names", "--no-walk", "--missing=print")
+    small = f"--filter=blob:limit={MAX_FILE_BYTES}"
+    found = set(repo.text("rev-list", *options, small, commit, check=False).split())
+    present = {path: blob for path, blob in blobs.items() if path in wanted and blob in found}
+    return present, sum(f"?{blobs[path]}" in found for path in wanted)
+
+
+def read_texts(repo: Repo, blobs: Sequence[str]) -> Iterator[str]:
+    """The `written_text` of each, in order."""
+    for start in range(0, len(blobs), _BATCH):
+        batch = blobs[start : start + _BATCH]
+        request, command = "\n".join(batch).encode(), ("cat-file", "--batch=%(objectsize)")
+        found = BytesIO(repo.run(*command, stdin=request, check=False, env=OFFLINE).stdout)
+        for _ in batch:
+            size = found.readline().strip()
+            yield written_text(found.read(int(size) + 1)[:-1]) if size.isdigit() else ""
+
+
+def _wanted_paths(repo: Repo, paths: Collection[str]) -> set[str]:
+    """Those that the team wrote. A `linguist-*` attribute overrules the usual names, both ways."""
+    request = b"".join(os.fsencode(path) + b"\0" for path in paths)
+    found = repo.run("check-attr", "--stdin", "-z", *_ATTRIBUTES, stdin=request, check=False)
+    fields = os.fsdecode(found.stdout).split("\0")
+    values = list(zip(fields[0::3], fields[2::3], strict=False))
+    marked = {path for path, value in values if value in ("set", "true")}
+    unmarked = {path for path, value in values if value in ("unset", "false")}
+    return {path for path in paths if path in unmarked or not is_skipped(path)} - marked
+
+
+def is_skipped(path: str) -> bool:
+    return bool(_SKIPPED.search(path))
+
+
+def is_document(path: str) -> bool:
+    return bool(_DOCUMENT.search(path))
+
+
+def is_changelog(path: str) -> bool:
+    return is_document(path) and bool(_CHANGELOG.search(path))
+
+
+def written_text(data: bytes) -> str:
+    """A file's text, or none if it is binary, minified or generated."""
+    text = data.decode("utf-8-sig", "replace").replace("\r\n", "\n")
+    is_minified = len(text) > _MINIFIED_LINE * (text.count("\n") + 10)
+    return "" if "\0" in text or is_minified or _GENERATED.search(text, 0, 1000) else text
+
+
+def file_passages(path: str, text: str) -> list[FilePassage]:
+    if is_document(path):
+        return list(document_passages(text, is_changelog(path)))
+    return list(comment_passages(path, text))

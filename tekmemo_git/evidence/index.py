@@ -1,0 +1,211 @@
+"""The evidence index: its tables, and every write to them.
+
+A source is a commit, or one version of a file. Worktrees share the sources, and each has a view
+that lists those its HEAD reaches. So a checkout reads only what is new, and shows nothing else.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+from array import array
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from tekmemo_git.evidence.passages import Passage
+from tekmemo_git.index.database import Database
+
+# Raise this whenever the same repository would give another index. The hook shim names it too.
+VERSION = 1
+# A passage's id is its source's id times this, plus its place. A search then needs no join.
+PER_SOURCE = 4096
+_CACHE_KILOBYTES = 64_000
+
+_SCHEMA = """
+CREATE TABLE views (
+    view INTEGER PRIMARY KEY, git_dir BLOB UNIQUE, head TEXT, shallow TEXT, absent_files INTEGER
+);
+CREATE TABLE sources (
+    source INTEGER PRIMARY KEY AUTOINCREMENT, object TEXT, path BLOB, -- No path for a commit.
+    is_read INTEGER DEFAULT 0, is_whole INTEGER DEFAULT 1, author TEXT, date TEXT
+);
+CREATE UNIQUE INDEX sources_by_object ON sources (object, path);
+CREATE INDEX files ON sources (path) WHERE path != x'';
+CREATE INDEX unread ON sources (source) WHERE NOT is_read;
+CREATE INDEX partly_read ON sources (source) WHERE NOT is_whole;
+CREATE TABLE shown (view INTEGER, source INTEGER, PRIMARY KEY (source, view)) WITHOUT ROWID;
+CREATE TABLE passages (
+    passage INTEGER PRIMARY KEY, type TEXT, first INTEGER, last INTEGER, status TEXT,
+    paths BLOB, keys BLOB, text TEXT, said TEXT, code TEXT, removed TEXT
+);
+CREATE VIRTUAL TABLE words USING fts5 (
+    said, code, content = passages, content_rowid = passage, tokenize = ascii
+);
+CREATE VIRTUAL TABLE vocabulary USING fts5vocab (words, col);
+CREATE TABLE added_lines (key INTEGER, source INTEGER, PRIMARY KEY (key, source)) WITHOUT ROWID;
+CREATE TABLE file_lines (key INTEGER, source INTEGER, PRIMARY KEY (key, source)) WITHOUT ROWID;
+CREATE TABLE file_keys (source INTEGER PRIMARY KEY, keys TEXT);
+CREATE TABLE reverts (source INTEGER, target TEXT);
+"""
+_SHOWN = "FROM sources CROSS JOIN shown USING (source) WHERE view = :view"
+
+
+class Source(NamedTuple):
+    id: int
+    object: str
+    path: str  # Empty for a commit.
+
+
+class Entry(NamedTuple):
+    """A passage, and all by which it is found and ranked."""
+
+    passage: Passage
+    paths: Sequence[str]
+    said: Sequence[str]  # The terms of its text.
+    code: Sequence[str]  # Those of its paths, and of the code or headings that it is about.
+    removed: Sequence[str] = ()  # Those of the code that a commit removed.
+    keys: Sequence[int] = ()  # Some of a file passage's lines, or of those that a commit added.
+
+
+class Reading(NamedTuple):
+    """What was found in one source."""
+
+    source: Source
+    entries: list[Entry]
+    keys: Sequence[int]  # Every line of a file, or every line that a commit added.
+    author: str = ""
+    date: str = ""
+    reverts: Sequence[str] = ()
+    is_whole: bool = True
+
+
+def evidence_folder(state_dir: Path) -> Path:
+    return state_dir / f"evidence-{VERSION}"
+
+
+class EvidenceIndex(Database):
+    """The index as the worktree of `git_dir` sees it."""
+
+    def __init__(self, folder: Path | None, git_dir: Path, patience: float) -> None:
+        super().__init__(folder, _SCHEMA, patience)
+        self.db.execute(f"PRAGMA cache_size = -{_CACHE_KILOBYTES}")
+        self._git_dir = os.fsencode(git_dir)
+
+    @property
+    def view(self) -> int:
+        found = self.db.execute("SELECT view FROM views WHERE git_dir = ?", (self._git_dir,))
+        return int((found.fetchone() or [0])[0])
+
+    def position(self) -> tuple[str, str]:
+        """The HEAD that the view is of, and where history was cut off then."""
+        found = self.db.execute("SELECT head, shallow FROM views WHERE view = ?", (self.view,))
+        return found.fetchone() or ("", "")
+
+    def move_view(self, head: str, shallow: str, absent_files: int) -> None:
+        """Also forgets the views of worktrees that were removed or moved."""
+        self.db.execute(
+            "INSERT OR REPLACE INTO views VALUES (nullif(?, 0), ?, ?, ?, ?)",
+            (self.view, self._git_dir, head, shallow, absent_files),
+        )
+        for view, git_dir in self.db.execute("SELECT view, git_dir FROM views").fetchall():
+            if not Path(os.fsdecode(git_dir)).is_dir():
+                self.db.execute("DELETE FROM shown WHERE view = ?", (view,))
+                self.db.execute("DELETE FROM views WHERE view = ?", (view,))
+
+    def show_commits(self, come: Sequence[str], gone: Sequence[str] | None) -> None:
+        """With `gone` None, `come` is all that there is. Commits stay stored for a switch back."""
+        if gone is None:
+            self.db.execute("DELETE FROM shown WHERE view = ?", (self.view,))
+        self._hide((commit, b"") for commit in gone or ())
+        self._show([(commit, b"") for commit in come])
+
+    def show_files(self, blobs: Mapping[str, str]) -> None:
+        """These are all that there are. Versions that no view shows are deleted."""
+        wanted = {(blob, os.fsencode(path)) for path, blob in blobs.items()}
+        sql = f"SELECT object, path {_SHOWN} AND path != x''"
+        shown = set(self.db.execute(sql, {"view": self.view}))
+        self._hide(shown - wanted)
+        self._show(sorted(wanted - shown, key=lambda file: file[1]))
+        unseen = "NOT EXISTS (SELECT 1 FROM shown WHERE shown.source = sources.source)"
+        sql = f"SELECT source FROM sources INDEXED BY files WHERE path != x'' AND {unseen}"
+        for (source,) in self.db.execute(sql).fetchall():
+            self._delete_file(source)
+
+    def unread(self) -> list[Source]:
+        """Files, then commits, newest first within each refresh."""
+        sql = f"SELECT source, object, path {_SHOWN} AND NOT is_read ORDER BY path = x'', source"
+        found = self.db.execute(sql, {"view": self.view})
+        return [Source(source, object, os.fsdecode(path)) for source, object, path in found]
+
+    def add(self, readings: Iterable[Reading]) -> None:
+        sql = """UPDATE sources SET is_read = 1, is_whole = ?, author = ?, date = ?
+                 WHERE source = ? AND NOT is_read"""
+        with self.writing():
+            for each in readings:
+                # A checkout may have deleted the source while it was being read.
+                values = (each.is_whole, each.author, each.date, each.source.id)
+                if self.db.execute(sql, values).rowcount:
+                    self._insert(each)
+
+    def counts(self) -> dict[str, int]:
+        """What the view shows: `commits`, `files`, and how many are `unread`."""
+        sql = f"SELECT total(path = x''), total(path != x''), total(NOT is_read) {_SHOWN}"
+        found = self.db.execute(sql, {"view": self.view}).fetchone()
+        return dict(zip(("commits", "files", "unread"), map(int, found), strict=True))
+
+    def absent(self) -> tuple[int, int]:
+        """How many of the view's commits' diffs, and of its files, this clone lacked."""
+        sql = f"""SELECT (SELECT count(*) {_SHOWN} AND NOT is_whole), total(absent_files)
+                  FROM views WHERE view = :view"""
+        diffs, files = self.db.execute(sql, {"view": self.view}).fetchone()
+        return diffs, int(files)
+
+    def _show(self, sources: Sequence[tuple[str, bytes]]) -> None:
+        self.db.executemany("INSERT OR IGNORE INTO sources (object, path) VALUES (?, ?)", sources)
+        found = f"SELECT {self.view}, source FROM sources WHERE object = ? AND path = ?"
+        self.db.executemany(f"INSERT OR IGNORE INTO shown {found}", sources)
+
+    def _hide(self, sources: Iterable[tuple[str, bytes]]) -> None:
+        found = "SELECT source FROM sources WHERE object = ? AND path = ?"
+        sql = f"DELETE FROM shown WHERE view = {self.view} AND source = ({found})"
+        self.db.executemany(sql, sources)
+
+    def _insert(self, reading: Reading) -> None:
+        source, keys = reading.source.id, json.dumps(reading.keys)
+        entries = enumerate(reading.entries[:PER_SOURCE], source * PER_SOURCE)
+        rows = [(number, *_columns(entry)) for number, entry in entries]
+        self.db.executemany("INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+        words = [(row[0], *row[-3:-1]) for row in rows]
+        self.db.executemany("INSERT INTO words (rowid, said, code) VALUES (?, ?, ?)", words)
+        table = "file_lines" if reading.source.path else "added_lines"
+        lines = [(key, source) for key in reading.keys]
+        self.db.executemany(f"INSERT INTO {table} VALUES (?, ?)", lines)
+        if reading.source.path:
+            self.db.execute("INSERT INTO file_keys VALUES (?, ?)", (source, keys))
+        reverts = [(source, target) for target in reading.reverts]
+        self.db.executemany("INSERT INTO reverts VALUES (?, ?)", reverts)
+
+    def _delete_file(self, source: int) -> None:
+        its_passages = f"BETWEEN ?1 * {PER_SOURCE} AND (?1 + 1) * {PER_SOURCE} - 1"
+        its_keys = "SELECT value FROM file_keys, json_each(keys) WHERE source = ?1"
+        for sql in (
+            f"""INSERT INTO words (words, rowid, said, code)
+                SELECT 'delete', passage, said, code FROM passages WHERE passage {its_passages}""",
+            f"DELETE FROM passages WHERE passage {its_passages}",
+            f"DELETE FROM file_lines WHERE source = ?1 AND key IN ({its_keys})",
+            "DELETE FROM file_keys WHERE source = ?1",
+            "DELETE FROM sources WHERE source = ?1",
+        ):
+            self.db.execute(sql, (source,))
+
+
+def _columns(entry: Entry) -> tuple[object, ...]:
+    passage = entry.passage
+    return (
+        *(passage.type, passage.first, passage.last, "".join(passage.marks)),
+        os.fsencode("".join(f"\n{path}/" for path in entry.paths)),
+        array("I", entry.keys).tobytes(),
+        passage.text,
+        *map(" ".join, (entry.said, entry.code, entry.removed)),
+    )

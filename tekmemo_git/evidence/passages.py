@@ -1,0 +1,81 @@
+"""Cutting a file's prose into passages that are short enough to quote."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import Literal, NamedTuple
+
+from tekmemo_git.rows import Row
+
+MAX_LINES = 60
+_MAX_CHARACTERS = 4000
+_WORD = re.compile(r"(?<!\S)[(\"'`*_]*[^\W\d_]{2,}")
+_UNSPACED_LETTERS_PER_WORD = 2
+
+# A line's number, counted from 1, and its text without comment marks.
+Line = tuple[int, str]
+
+
+class FilePassage(NamedTuple):
+    type: Literal["comment", "doc"]
+    first: int
+    last: int
+    text: str
+    context: str  # The headings above a doc's passage, or the code that a comment stands over.
+
+
+class Passage(NamedTuple):
+    """Something said, and where. Its text is not yet masked, so it must not be shown as it is."""
+
+    type: str  # "record", "commit", "comment" or "doc"
+    text: str
+    author: str = ""
+    date: str = ""
+    id: str = ""
+    commit: str = ""
+    path: str = ""
+    first: int = 0
+    last: int = 0
+    marks: tuple[str, ...] = ()  # Each a reason to doubt that it holds.
+
+    def source(self) -> Row:
+        """Where it can be opened, under the names that JSON has."""
+        lines = [self.first, self.last] if self.first else None
+        found = {"id": self.id, "commit": self.commit, "path": self.path, "lines": lines}
+        return {name: value for name, value in found.items() if value}
+
+
+def paragraphs(lines: Iterable[Line], opener: re.Pattern[str] | None = None) -> list[list[Line]]:
+    """Runs of lines between blank ones. A line that `opener` matches starts a run too."""
+    runs: list[list[Line]] = [[]]
+    for line in lines:
+        is_blank = not line[1].strip()
+        is_full = len(runs[-1]) and line[0] - runs[-1][0][0] >= MAX_LINES
+        if runs[-1] and (is_blank or is_full or (opener and opener.match(line[1]))):
+            runs.append([])
+        if not is_blank:
+            runs[-1].append(line)
+    return [run for run in runs if run]
+
+
+def packed(runs: list[list[Line]], size: int) -> Iterator[tuple[int, int, str]]:
+    """Neighbouring paragraphs joined up to `size` characters: first line, last line and text."""
+    first, last, text = 0, 0, ""
+    for run in runs:
+        said = "\n".join(line.strip() for _, line in run)[:_MAX_CHARACTERS]
+        if text and (len(text) + len(said) > size or run[-1][0] - first >= MAX_LINES):
+            yield first, last, text
+            text = ""
+        first, last = first if text else run[0][0], run[-1][0]
+        text = f"{text}\n\n{said}" if text else said
+    if text:
+        yield first, last, text
+
+
+def word_count(text: str) -> int:
+    """How many words of prose `text` has. Names with dots, numbers and signs are not words."""
+    words = len(_WORD.findall(text))
+    if text.isascii():
+        return words
+    return words + sum(letter > "\u0e00" for letter in text) // _UNSPACED_LETTERS_PER_WORD

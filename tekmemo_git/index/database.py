@@ -1,0 +1,89 @@
+"""A SQLite file that several processes share, and that any of them may delete."""
+
+from __future__ import annotations
+
+import sqlite3
+import weakref
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from tekmemo_git.errors import MemoError
+from tekmemo_git.locks import held
+
+_FILE = "index.sqlite"
+_UNWRITABLE = ("SQLITE_CANTOPEN", "SQLITE_READONLY", "SQLITE_FULL", "SQLITE_IOERR")
+_SCHEMA = """
+PRAGMA journal_mode = WAL;
+BEGIN;
+CREATE TABLE state (name TEXT PRIMARY KEY, value);
+INSERT INTO state VALUES ('uid', lower(hex(randomblob(8))));
+{}
+PRAGMA user_version = 1;
+COMMIT;
+"""
+
+
+def is_damage(error: sqlite3.DatabaseError) -> bool:
+    """Whether building the file anew would help. If not, it cannot be written."""
+    name = getattr(error, "sqlite_errorname", "")
+    if name.startswith("SQLITE_BUSY"):
+        raise MemoError("another process is building the index; try again shortly") from error
+    return not name.startswith(_UNWRITABLE)
+
+
+class Database:
+    """`folder` is None for one that lives in memory alone."""
+
+    def __init__(self, folder: Path | None, schema: str, patience: float) -> None:
+        self.folder = folder
+        if folder:
+            folder.mkdir(parents=True, exist_ok=True)
+        self.db = sqlite3.connect(
+            folder / _FILE if folder else ":memory:",
+            timeout=patience,
+            isolation_level=None,
+            check_same_thread=False,
+        )
+        weakref.finalize(self, self.db.close)  # Closing folds the write-ahead log into the file.
+        self._inode = self._current_inode()
+        if not self._has_schema():
+            self._create_schema(_SCHEMA.format(schema), patience)
+        self.db.execute("PRAGMA synchronous = NORMAL")
+        self.uid: str = self.state("uid")
+
+    @property
+    def was_removed(self) -> bool:
+        return self._current_inode() != self._inode
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        self.db.execute("BEGIN IMMEDIATE")
+        with self.db:
+            yield
+
+    def state(self, name: str) -> Any:
+        found = self.db.execute("SELECT value FROM state WHERE name = ?", (name,)).fetchone()
+        return found[0] if found else None
+
+    def set_state(self, name: str, value: object) -> None:
+        self.db.execute("INSERT OR REPLACE INTO state VALUES (?, ?)", (name, value))
+
+    def _has_schema(self) -> bool:
+        return bool(self.db.execute("PRAGMA user_version").fetchone()[0])
+
+    def _create_schema(self, schema: str, patience: float) -> None:
+        if self.folder is None:
+            self.db.executescript(schema)
+            return
+        # SQLite does not wait for its own lock when two processes both switch a file to WAL.
+        with held(self.folder / "create.lock", patience):
+            if not self._has_schema():
+                self.db.executescript(schema)
+
+    def _current_inode(self) -> int | None:
+        try:
+            return (self.folder / _FILE).stat().st_ino if self.folder else None
+        except FileNotFoundError:
+            return None
