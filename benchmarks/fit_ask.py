@@ -1,0 +1,114 @@
+"""Fit the weights of `ask`, and print them for tekmemo_git/search/ranking.py."""
+
+import argparse
+import random
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from fitting import Case, fit_order, found_when_left_out, is_found
+from sklearn.linear_model import LogisticRegression
+from why_questions import add_arguments, by_repository, fresh_clone, is_right
+
+from tekmemo_git.evidence.index import EvidenceIndex
+from tekmemo_git.evidence.reading import read_sources
+from tekmemo_git.evidence.refresh import refresh
+from tekmemo_git.search.question import Question, parse_question
+from tekmemo_git.search.ranking import confidence_signals, matching_evidence, weighed
+from tekmemo_git.search.signals import signals
+from tekmemo_git.workspace import Workspace
+
+PENALTY = 0.02
+SILENT = 0.85
+# Young repositories need an answer too, so samples of each history stand in for them.
+SAMPLES = (6, 12, 40, 200, 1000)
+
+
+class Trial(NamedTuple):
+    question: Question
+    case: Case
+    is_answerable: bool
+    sample: int  # How many commits the index was cut to, or 0.
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add_arguments(parser)
+    args = parser.parse_args()
+    trials = {}
+    for (repo, head), questions in by_repository(args.folder).items():
+        with fresh_clone(repo, head, args.clones) as clone:
+            trials[repo] = list(trials_in(clone, questions))
+    report(trials)
+
+
+def report(trials: dict[str, list[Trial]]) -> None:
+    cases = {
+        repo: [each.case for each in own if each.is_answerable and not each.sample]
+        for repo, own in trials.items()
+    }
+    weights = fit_order([case for own in cases.values() for case in own], PENALTY)
+    print(f"WEIGHTS = {weights}")
+    print(
+        f"CONFIDENCE = {fit_confidence([each for own in trials.values() for each in own], weights)}"
+    )
+    print(f"# Found, on a repository left out: {found_when_left_out(cases, PENALTY):.3f}")
+
+
+def trials_in(clone: Path, questions: list[dict]) -> Iterator[Trial]:
+    workspace = Workspace(clone)
+    repo, chance = workspace.repo, random.Random(0)
+    history = repo.text("rev-list", "--no-merges", "HEAD").split()
+    for size in (0, *SAMPLES):
+        index, asked = EvidenceIndex(None, repo.git_dir, 0), questions
+        if size:
+            told = [each for each in questions if each["answers"][:1] and commit_of(each)]
+            told = chance.sample(told, min(size // 2, len(told)))
+            asked = told + [each for each in questions if not each["answers"]][: len(told)]
+            index.move_view("", "", 0)
+            index.show_commits(
+                [*map(commit_of, told), *chance.sample(history, size - len(told))], []
+            )
+            index.add(read_sources(repo, index.unread()))
+        else:
+            refresh(index, repo, seconds=3600)
+        yield from (trial(workspace, index, each, size) for each in asked)
+
+
+def commit_of(question: dict) -> str | None:
+    return question["answers"][0].get("commit")
+
+
+def trial(workspace: Workspace, index: EvidenceIndex, asked: dict, sample: int) -> Trial:
+    question = parse_question(index, asked["question"])
+    candidates = matching_evidence(index, question)
+    rights = [is_right(each.entry.passage.source(), asked) for each in candidates]
+    case = list(zip(signals(question, candidates, workspace.embedder), rights, strict=True))
+    return Trial(question, case, bool(asked["answers"]), sample)
+
+
+def fit_confidence(trials: list[Trial], weights: dict[str, float]) -> dict[str, float]:
+    """Tells right answers from questions that have none. Below 0, `SILENT` of those are silent."""
+    trials = [each for each in trials if not each.is_answerable or is_found(each.case, weights)]
+    rows = []
+    for each in trials:
+        scored = [(weighed(values, weights), values) for values, _ in each.case]
+        rows.append(confidence_signals(each.question, sorted(scored, key=lambda pair: -pair[0])))
+    values = np.array([list(row.values()) for row in rows])
+    answerable = np.array([each.is_answerable for each in trials])
+    sample = np.array([each.sample for each in trials])
+    fitted = LogisticRegression(C=30, fit_intercept=False, max_iter=1000).fit(values, answerable)
+    confidence = fitted.decision_function(values)
+    threshold = np.quantile(confidence[~answerable & (sample == 0)], SILENT)
+    for size in (0, *SAMPLES):
+        is_sure = confidence[sample == size] > threshold
+        kept, silent = is_sure[answerable[sample == size]], ~is_sure[~answerable[sample == size]]
+        print(f"# {size or 'all'} commits: keeps {kept.mean():.2f}, silent {silent.mean():.2f}")
+    found = dict(zip(rows[0], fitted.coef_[0].tolist(), strict=True))
+    found["base"] -= float(threshold)
+    return {name: round(weight, 2) for name, weight in found.items()}
+
+
+if __name__ == "__main__":
+    main()

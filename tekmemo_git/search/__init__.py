@@ -1,0 +1,1 @@
+"""Answering from memory and evidence together: `ask` and `why`."""

@@ -1,0 +1,63 @@
+"""A question as weighted terms."""
+
+from __future__ import annotations
+
+import math
+import re
+from typing import NamedTuple
+
+from tekmemo_git.evidence import queries
+from tekmemo_git.evidence.index import EvidenceIndex
+from tekmemo_git.evidence.terms import name_words, stem, terms
+
+_MAX_TERMS = 40
+# A handful of passages cannot show which words are rare, so rarity is judged as if among more.
+_UNSEEN_PASSAGES = 100
+# Ways of asking, which no answer needs to repeat.
+_ASKING = frozenset(
+    terms("""actually also anyway bother come deal even ever exist get got instead like made make
+    need one point purpose rather really reason still thing way""")
+)
+_NAME = re.compile(r"(?<!\w)--?[a-zA-Z][\w-]*\w|\b\w+(?:[_./:-]+\w+)+|\b\w*[a-z][A-Z]\w*")
+# What follows is the setting or the other way, and less the thing that is asked about.
+_ASIDE = re.compile(r"(?i)\b(?:instead of|rather than|even though|when|if|and not)\b")
+_ASIDE_WEIGHT = 0.65
+_ABSENCE = re.compile(r"(?i)\b(?:no|not|remov\w+|drop\w*|delet\w+|longer|gone|stop\w*)\b|n['’]t\b")
+
+
+class Term(NamedTuple):
+    stem: str
+    word: str
+    weight: float  # Its share in ranking. A question's weights add up to 1.
+    rarity: float  # Its share of what is specific in the question. These add up to 1 too.
+    is_unseen: bool  # No passage has it.
+
+
+class Question(NamedTuple):
+    terms: list[Term]
+    names: list[str]  # Identifiers, flags and file names.
+    is_about_absence: bool
+    passages: int  # How many it is put to.
+
+
+def parse_question(index: EvidenceIndex, text: str) -> Question:
+    said = {stem(word): word for word in name_words(text)}
+    stems = [each for each in said if each not in _ASKING][:_MAX_TERMS]
+    main = set(terms(_ASIDE.split(text)[0]))
+    passages = queries.passage_count(index)
+    found = [queries.frequency(index, each) for each in stems]
+    rarities = [math.log((passages + _UNSEEN_PASSAGES) / (max(each) + 1)) for each in found]
+    # The words of the code name things. Those that only prose has are more often the asker's own.
+    weights = [
+        (rarity * (code + 1) / (prose + 1)) ** 0.4 * (1 if each in main else _ASIDE_WEIGHT)
+        for each, rarity, (prose, code) in zip(stems, rarities, found, strict=True)
+    ]
+    return Question(
+        [
+            Term(each, said[each], weight / sum(weights), rarity / sum(rarities), not any(counts))
+            for each, weight, rarity, counts in zip(stems, weights, rarities, found, strict=True)
+        ],
+        names=_NAME.findall(text)[:_MAX_TERMS],
+        is_about_absence=bool(_ABSENCE.search(text)),
+        passages=passages,
+    )

@@ -1,0 +1,73 @@
+"""From signals to an order, and to how sure it is that the best passage answers at all.
+
+benchmarks/fit_ask.py fits the weights, on the questions in benchmarks/why/tuning.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+
+from tekmemo_git.evidence import queries
+from tekmemo_git.evidence.index import EvidenceIndex
+from tekmemo_git.search.question import Question
+from tekmemo_git.search.signals import Candidate, Signals
+
+WEIGHTS = {
+    "dense": 4.2,
+    "in_a_word": 6.7,
+    "meaning": 3.46,
+    "opening": 2.03,
+    "path": 2.11,
+    "code": 5.56,
+    "removed": 2.12,
+    "covered": 2.54,
+    "phrase": 1.24,
+    "name": 0.63,
+    "specific": 0.54,
+    "reasoning": 1.37,
+    "explains": 0.54,
+    "length": -1.01,
+    "not_short": 2.23,
+    "markup": -1.23,
+    "subject_only": -1.84,
+    "doc": 1.91,
+    "test": -0.48,
+    "removal": 1.69,
+    "living": 0.9,
+    "place": -0.6,
+}
+CONFIDENCE = {"base": -2.59, "specific": 8.44, "unseen": -14.56, "lead": 1.27, "passages": -0.18}
+
+DEPTH = 100
+_RIVALS = 10
+# Among far fewer passages than this, most words are unseen whether or not there is an answer.
+_MANY_PASSAGES = 1000
+_LARGEST_FITTED = 20_000
+
+
+def matching_evidence(
+    index: EvidenceIndex, question: Question, paths: Sequence[str] = ()
+) -> list[Candidate]:
+    entries = queries.matching(index, [term.stem for term in question.terms], paths, DEPTH)
+    return [
+        Candidate(entry, place, queries.living_share(index, entry))
+        for place, entry in enumerate(entries)
+    ]
+
+
+def weighed(signals: Signals, weights: Mapping[str, float]) -> float:
+    return sum(weights[name] * value for name, value in signals.items())
+
+
+def confidence_signals(question: Question, ranked: Sequence[tuple[float, Signals]]) -> Signals:
+    """`ranked` has each candidate's score and signals, best first."""
+    rivals = [score for score, _ in ranked[:_RIVALS]]
+    size = question.passages / (question.passages + _MANY_PASSAGES)
+    return {
+        "base": 1,
+        "specific": max(signals["specific"] for _, signals in ranked[:3]),
+        "unseen": size * sum(term.rarity for term in question.terms if term.is_unseen),
+        "lead": size * (rivals[0] - sum(rivals) / len(rivals)),
+        "passages": math.log(min(question.passages, _LARGEST_FITTED) + 10),
+    }

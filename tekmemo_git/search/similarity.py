@@ -1,0 +1,33 @@
+"""How near each term of a question comes to any word of each passage, in a static model."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from tekmemo_git.embedding.table import StaticEmbedder, unit
+from tekmemo_git.recall.meaning import word_vectors
+from tekmemo_git.search.question import Term
+
+_CHARACTERS = 1500
+_OPENING_TOKENS = 12
+
+
+def similarities(
+    model: StaticEmbedder, terms: Sequence[Term], texts: Sequence[str]
+) -> list[tuple[list[float], list[float]]]:
+    """For each text, each term's best cosine: with any of its tokens, and with its first few."""
+    unseen = {term.word for term in terms if term.is_unseen}
+    asked = word_vectors(model, [term.word for term in terms], unseen)
+    tokenized = model.tokenize([text[:_CHARACTERS] for text in texts])
+    distinct, places = np.unique(np.concatenate(tokenized), return_inverse=True)
+    cosines = np.einsum("wd,td->wt", asked, unit(model.token_vectors(distinct)))
+    ends = np.cumsum([len(tokens) for tokens in tokenized])
+    return [
+        (
+            of_text.max(axis=1, initial=0).tolist(),
+            of_text[:, :_OPENING_TOKENS].max(axis=1, initial=0).tolist(),
+        )
+        for of_text in np.split(cosines[:, places], ends[:-1], axis=1)
+    ]
