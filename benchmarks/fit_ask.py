@@ -15,7 +15,8 @@ from tekmemo_git.evidence.index import EvidenceIndex
 from tekmemo_git.evidence.reading import read_sources
 from tekmemo_git.evidence.refresh import refresh
 from tekmemo_git.search.question import Question, parse_question
-from tekmemo_git.search.ranking import confidence_signals, matching_evidence, weighed
+from tekmemo_git.search.ranking import confidence_signals, matching_evidence
+from tekmemo_git.search.scores import weighed
 from tekmemo_git.search.signals import signals
 from tekmemo_git.workspace import Workspace
 

@@ -55,10 +55,11 @@ def own_files(repo: Repo, commit: str, *under: str) -> tuple[dict[str, str], int
 
 
 def read_texts(repo: Repo, blobs: Sequence[str]) -> Iterator[str]:
-    """The `written_text` of each, in order."""
+    """The `written_text` of each id or `REVISION:PATH`, in order. A missing one has none."""
     for start in range(0, len(blobs), _BATCH):
         batch = blobs[start : start + _BATCH]
-        request, command = "\n".join(batch).encode(), ("cat-file", "--batch=%(objectsize)")
+        request = b"".join(os.fsencode(name.replace("\n", "?")) + b"\n" for name in batch)
+        command = ("cat-file", "--batch=%(objectsize)")
         found = BytesIO(repo.run(*command, stdin=request, check=False, env=OFFLINE).stdout)
         for _ in batch:
             size = found.readline().strip()
@@ -89,7 +90,9 @@ def is_changelog(path: str) -> bool:
 
 
 def written_text(data: bytes) -> str:
-    """A file's text, or none if it is binary, minified or generated."""
+    """A file's text, or none if it is huge, binary, minified or generated."""
+    if len(data) > MAX_FILE_BYTES:
+        return ""
     text = data.decode("utf-8-sig", "replace").replace("\r\n", "\n")
     is_minified = len(text) > _MINIFIED_LINE * (text.count("\n") + 10)
     return "" if "\0" in text or is_minified or _GENERATED.search(text, 0, 1000) else text

@@ -10,6 +10,8 @@ from collections.abc import Generator, Iterator, Sequence
 from typing import NamedTuple
 
 from tekmemo_git.evidence.files import MACHINE_FILES, MAX_FILE_BYTES, OTHERS_FOLDERS
+from tekmemo_git.evidence.messages import quotable, revert_marks, reverted_by, undone
+from tekmemo_git.evidence.passages import Passage
 from tekmemo_git.git import OFFLINE, Repo
 
 _BATCH = 2000
@@ -54,6 +56,17 @@ def read_messages(repo: Repo, commits: Sequence[str]) -> Iterator[Message]:
         for entry in repo.text("rev-list", *options, stdin=request).split("\0")[:-1]:
             commit, parents, author, date, text = entry.lstrip().split("\n", 4)
             yield Message(commit, parents.split(), author, date, text)
+
+
+def commit_passages(repo: Repo, commits: Sequence[str]) -> list[Passage]:
+    """Of those that say anything. One that another of them reverted is marked."""
+    messages = list(read_messages(repo, commits))
+    reverts = undone((each.commit, old) for each in messages for old in reverted_by(each.text))
+    return [
+        Passage("commit", text, author, date, commit=commit, marks=revert_marks(reverts, commit))
+        for commit, _, author, date, message in messages
+        if (text := quotable(message))
+    ]
 
 
 def read_diffs(repo: Repo, commits: Sequence[str]) -> Generator[Diff]:

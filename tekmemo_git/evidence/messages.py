@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 _BOT = re.compile(
     r"\[bot\]|(?:^|[\s<_-])(?:ro)?bot(?:$|[\s@>])"
@@ -60,6 +60,11 @@ def undone(reverts: Iterable[tuple[str, str]]) -> dict[str, str]:
         return next((commit for commit in by_target.get(target, ()) if not revert_of(commit)), "")
 
     return {target: commit for target in by_target if (commit := revert_of(target))}
+
+
+def revert_marks(reverts: Mapping[str, str], commit: str) -> tuple[str, ...]:
+    """`reverts` is what `undone` gives."""
+    return (f"reverted by {reverts[commit][:10]}",) if commit in reverts else ()
 
 
 def own_words(message: str) -> str:

@@ -6,12 +6,13 @@ benchmarks/fit_ask.py fits the weights, on the questions in benchmarks/why/tunin
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from tekmemo_git.evidence import queries
 from tekmemo_git.evidence.index import EvidenceIndex
 from tekmemo_git.search.question import Question
-from tekmemo_git.search.signals import Candidate, Signals
+from tekmemo_git.search.scores import Signals
+from tekmemo_git.search.signals import Candidate
 
 WEIGHTS = {
     "dense": 4.2,
@@ -54,10 +55,6 @@ def matching_evidence(
         Candidate(entry, place, queries.living_share(index, entry))
         for place, entry in enumerate(entries)
     ]
-
-
-def weighed(signals: Signals, weights: Mapping[str, float]) -> float:
-    return sum(weights[name] * value for name, value in signals.items())
 
 
 def confidence_signals(question: Question, ranked: Sequence[tuple[float, Signals]]) -> Signals:

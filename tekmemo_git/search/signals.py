@@ -17,11 +17,10 @@ from tekmemo_git.evidence.index import Entry
 from tekmemo_git.evidence.reasons import explains, reasoning
 from tekmemo_git.evidence.terms import terms
 from tekmemo_git.search.question import Question
+from tekmemo_git.search.scores import Signals
 
 if TYPE_CHECKING:
     from tekmemo_git.embedding.table import StaticEmbedder
-
-Signals = dict[str, float]
 
 _UNRELATED_COSINE = 0.3
 _OPENING_TERMS = 12

@@ -1,0 +1,36 @@
+"""Fit the weights of `why PATH:LINE`, and print them for tekmemo_git/search/by_line.py."""
+
+import argparse
+from pathlib import Path
+
+from fitting import Case, fit_order, found_when_left_out
+from why_questions import add_arguments, by_repository, fresh_clone, is_right
+
+from tekmemo_git.evidence.blame import LineHistory
+from tekmemo_git.evidence.places import Lines
+from tekmemo_git.git import Repo
+from tekmemo_git.search.by_line import candidates
+
+PENALTY = 0.3
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add_arguments(parser)
+    args = parser.parse_args()
+    cases = {}
+    for (repo, head), questions in by_repository(args.folder).items():
+        with fresh_clone(repo, head, args.clones) as clone:
+            cases[repo] = [case(clone, each) for each in questions if each.get("at")]
+    print(f"WEIGHTS = {fit_order([each for own in cases.values() for each in own], PENALTY)}")
+    print(f"# By line, on a repository left out: {found_when_left_out(cases, PENALTY):.3f}")
+
+
+def case(clone: Path, question: dict) -> Case:
+    path, line = question["at"]["path"], question["at"]["line"]
+    found = candidates(LineHistory(Repo(clone), Lines(path, line, line)))
+    return [(signals, is_right(passage.source(), question)) for passage, signals in found]
+
+
+if __name__ == "__main__":
+    main()

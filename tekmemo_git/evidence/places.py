@@ -1,0 +1,84 @@
+"""A place in the working tree, as users type it, and where it is at HEAD."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from tekmemo_git.errors import MemoError, UsageError
+from tekmemo_git.evidence.hunks import Earlier, Hunk, earlier_place, read_hunks
+from tekmemo_git.git import OFFLINE, Repo
+from tekmemo_git.terminal import counted
+
+# Editors and compilers print PATH:LINE:COLUMN.
+_LOCATED = re.compile(r"(.+?):(\d{1,9})(?:[-,](\d{1,9})|:\d+)?:?")
+_MAX_LINES_TRIED = 200
+
+
+class Place(NamedTuple):
+    """A path from the top of the tree, and lines of it. `first` is None for all of it."""
+
+    path: str
+    first: int | None = None
+    last: int | None = None
+
+
+class Lines(NamedTuple):
+    path: str
+    first: int
+    last: int
+
+
+def parse_place(repo: Repo, typed: str) -> Place:
+    located = _LOCATED.fullmatch(typed)
+    if not located or (repo.start / typed).exists():
+        return Place(repo.path_from_root(typed))
+    return Place(repo.path_from_root(located[1]), int(located[2]), int(located[3] or located[2]))
+
+
+def committed_lines(repo: Repo, place: Place) -> Lines | None:
+    """Where these lines of the working tree are at HEAD. None if none of them is committed."""
+    lines = _checked(repo, place)
+    if not (repo.has_worktree and (repo.root / place.path).exists()):
+        return lines
+    # The whole tree is compared only if the lines may have come from another file.
+    for paths in ([f":(literal){place.path}"], []):
+        hunks = read_hunks(repo, "diff-index", "-w", "HEAD", "--", *paths)
+        numbers = range(lines.first, lines.last + 1)
+        first = _first_committed(hunks, place.path, numbers[:_MAX_LINES_TRIED])
+        if first and has_file(repo, first.path):
+            last = _first_committed(hunks, place.path, numbers[::-1][:_MAX_LINES_TRIED]) or first
+            end = last.line if last.path == first.path else first.line
+            return Lines(first.path, first.line, max(first.line, end))
+    return None
+
+
+def has_file(repo: Repo, path: str) -> bool:
+    return not repo.run("rev-parse", "-q", "--verify", f"HEAD:{path}", check=False).returncode
+
+
+def _first_committed(hunks: Sequence[Hunk], path: str, numbers: Iterable[int]) -> Earlier | None:
+    places = (earlier_place(hunks, path, number) for number in numbers)
+    return next((each for each in places if each.change != "added"), None)
+
+
+def _checked(repo: Repo, place: Place) -> Lines:
+    path, first, last = place.path, place.first or 0, place.last or place.first or 0
+    if not 0 < first <= last:
+        raise UsageError("lines count from 1, and a range runs upwards, as in app.py:10-20")
+    count = _line_count(repo, path)
+    if first > count:
+        raise MemoError(f"cannot trace line {first}: {path} has only {counted(count, 'line')}")
+    return Lines(path, first, min(last, count))
+
+
+def _line_count(repo: Repo, path: str) -> int:
+    """A bare repository or a sparse checkout has the file at HEAD alone."""
+    if repo.has_worktree and (repo.root / path).is_file():
+        with (repo.root / path).open("rb") as file:
+            return sum(1 for _ in file)
+    found = repo.run("cat-file", "blob", f"HEAD:{path}", check=False, env=OFFLINE)
+    if found.returncode:
+        raise MemoError(f"cannot trace a line of {path}, as no such file is here; check the path")
+    return found.stdout.removesuffix(b"\n").count(b"\n") + bool(found.stdout)

@@ -1,0 +1,23 @@
+"""A score is a weighted sum of signals. One more point makes a passage e times as likely."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from tekmemo_git.evidence.passages import Passage
+
+Signals = dict[str, float]
+
+
+class Scored(NamedTuple):
+    score: float
+    passage: Passage
+
+
+def weighed(signals: Signals, weights: Mapping[str, float]) -> float:
+    return sum(weights[name] * value for name, value in signals.items())
+
+
+def best_first(found: Iterable[Scored]) -> list[Scored]:
+    return sorted(found, key=lambda each: -each.score)
