@@ -13,8 +13,10 @@ if TYPE_CHECKING:
     from tekmemo_git.api.graph import Node as Node
     from tekmemo_git.api.graph import NodeType as NodeType
     from tekmemo_git.api.memory import Memory as Memory
+    from tekmemo_git.api.results import AskResult as AskResult
     from tekmemo_git.api.results import Event as Event
     from tekmemo_git.api.results import NodeHit as NodeHit
+    from tekmemo_git.api.results import Passage as Passage
     from tekmemo_git.api.results import RecallResult as RecallResult
     from tekmemo_git.api.results import Record as Record
     from tekmemo_git.api.results import RecordHit as RecordHit
@@ -36,6 +38,7 @@ if TYPE_CHECKING:
 
 # Each name loads on first use, so that a command pays only for what it touches.
 _HOMES = {
+    "AskResult": "api.results",
     "Comment": "bot.forge",
     "Commit": "values",
     "Edge": "api.graph",
@@ -50,6 +53,7 @@ _HOMES = {
     "NodeHit": "api.results",
     "NodeType": "api.graph",
     "NotFoundError": "errors",
+    "Passage": "api.results",
     "PullRequest": "bot.forge",
     "RecallResult": "api.results",
     "Record": "api.results",

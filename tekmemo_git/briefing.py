@@ -9,10 +9,18 @@ from typing import NamedTuple
 from tekmemo_git.provenance.stale import mark_stale
 from tekmemo_git.recall.absence import why_empty
 from tekmemo_git.recall.applicable import applicable, is_constraint
-from tekmemo_git.recall.entries import CHARACTERS_PER_TOKEN, DEFAULT_BUDGET, entry, shortened
+from tekmemo_git.recall.entries import (
+    CHARACTERS_PER_TOKEN,
+    DEFAULT_BUDGET,
+    entry,
+    quotation,
+    shortened,
+)
 from tekmemo_git.recall.search import Search
 from tekmemo_git.records.read import read_core
 from tekmemo_git.rows import Row
+from tekmemo_git.search.ask import BRIEF_INDEXING_SECONDS, Asker
+from tekmemo_git.search.task import task_evidence
 from tekmemo_git.templating import render
 from tekmemo_git.terminal import counted, printable
 from tekmemo_git.workspace import Workspace, self_healing
@@ -27,6 +35,7 @@ class _Layout(NamedTuple):
     core: int  # characters of core.md
     rows: int  # how many of the entries, from the first
     width: int  # characters of each entry's text
+    quotations: int  # how many passages of evidence, from the first
 
 
 @self_healing
@@ -35,11 +44,13 @@ def briefing(
 ) -> Row:
     """Gives `{text, tokens, budget, ids, cut}`. `paths` are from the top of the tree."""
     query, limit = query.strip(), budget * CHARACTERS_PER_TOKEN
-    rows = applicable(Search(workspace), query, paths)
+    search = Search(workspace)
+    rows = applicable(search, query, paths)
+    evidence = task_evidence(Asker(search, BRIEF_INDEXING_SECONDS), query, paths, rows)
     core = printable(read_core(workspace).strip())
-    empty = "" if core or rows else why_empty(workspace) or "nothing in memory applies"
+    empty = "" if core or rows or evidence else why_empty(workspace) or "nothing in memory applies"
     values = {"query": query, "paths": list(paths), "empty": empty}
-    page = _Page(workspace.repo.root, values, core, rows, limit)
+    page = _Page(workspace.repo.root, values, core, rows, evidence, limit)
     # Judging staleness reads history, so it is done only for the rows that have a chance.
     likely = rows[: page.fit(rows[: limit // _SHORTEST_LINE]).rows]
     layout = page.fit(mark_stale(workspace, likely))
@@ -59,22 +70,26 @@ def briefing(
 class _Page:
     """Any template may be in use, so a layout is measured by rendering it."""
 
-    def __init__(self, root: Path, values: Row, core: str, rows: list[Row], limit: int) -> None:
+    def __init__(
+        self, root: Path, values: Row, core: str, rows: list[Row], evidence: list[Row], limit: int
+    ) -> None:
         self._root, self._core, self._rows, self._limit = root, core, rows, limit
-        self._values = values
+        self._values, self._quotations = values, [quotation(each) for each in evidence]
         self._entries: list[Row] = []
 
     def fit(self, candidates: list[Row]) -> _Layout:
         """Core may take three quarters at first. What the entries then leave goes back to it."""
         self._entries = [entry(row) for row in candidates]
-        whole = _Layout(len(self._core), len(candidates), self._limit)
+        whole = _Layout(len(self._core), len(candidates), self._limit, len(self._quotations))
         if self._fits(whole):
             return whole
-        layout = _Layout(core=0, rows=0, width=min(max(self._limit // 8, 40), 280))
+        layout = _Layout(core=0, rows=0, width=min(max(self._limit // 8, 40), 280), quotations=0)
         layout = self._grow(layout, "core", min(whole.core, self._limit * 3 // 4))
         for name in ("rows", "core", "width"):
             layout = self._grow(layout, name, getattr(whole, name))
-        return layout
+        # A quotation never takes the room of what the team stands behind.
+        has_room = layout[:3] == whole[:3]
+        return self._grow(layout, "quotations", whole.quotations) if has_room else layout
 
     def text(self, layout: _Layout) -> str:
         core, (constraints, relevant) = self._core[: layout.core], self._sections(layout)
@@ -83,6 +98,7 @@ class _Page:
             "core": core + "…" if core and core != self._core else core,
             "constraints": constraints,
             "relevant": relevant,
+            "evidence": self._quotations[: layout.quotations],
         }
         body = printable(render("briefing.md.j2", values, self._root)).strip()
         # Outside the template, so that no override can leave a cut unsaid.
@@ -96,6 +112,7 @@ class _Page:
             "coreCharacters": len(self._core) - layout.core,
             "constraints": constraints,
             "relevant": len(left_out) - constraints,
+            "evidence": len(self._quotations) - layout.quotations,
             "shortened": [each["id"] for each in shown if "shortened" in each],
         }
 
@@ -131,6 +148,7 @@ def _cut_notice(cut: Row) -> str:
         f"{counted(cut['coreCharacters'], 'character')} of core": cut["coreCharacters"],
         counted(cut["constraints"], "constraint"): cut["constraints"],
         counted(cut["relevant"], "relevant record"): cut["relevant"],
+        counted(cut["evidence"], "quotation"): cut["evidence"],
         f"the end of {counted(len(cut['shortened']), 'record')}": cut["shortened"],
     }
     said = ", ".join(words for words, amount in lost.items() if amount)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from datetime import UTC, datetime, timedelta
 
+from tekmemo_git.evidence import current as evidence
 from tekmemo_git.git import Repo
 from tekmemo_git.graph.read import overview
 from tekmemo_git.index.index import Index
@@ -35,6 +36,7 @@ def status(workspace: Workspace) -> Row:
         "remote": remote,
         "unpublished": _unpublished(repo, remote) if remote and tip else 0,
         "model": workspace.embedder.name if workspace.embedder else None,
+        "evidence": evidence.status(repo),
         "graph": overview(workspace),
         "conflicts": conflicts(index),
         "broken": broken_entries(workspace),

@@ -88,10 +88,15 @@ def nesting(value: Any) -> int:
     return depth
 
 
+def is_inferred(row: Row) -> bool:
+    """Whether it is a guess from prose that nobody has confirmed."""
+    return bool(row.get("metadata", {}).get("inferred"))
+
+
 def marks(row: Row) -> list[str]:
     """Whatever sets a record apart from an ordinary one in force."""
     found = [row.get("status", "active"), row.get("tier", "durable")]
-    found += ["inferred"] if row.get("metadata", {}).get("inferred") else []
+    found += ["inferred"] if is_inferred(row) else []
     found += ["model-made"] if row.get("enrichment", {}).get("created") else []
     found += ["unpushed"] if row.get("pending") else []
     found += ["stale"] if row.get("stale") else []
@@ -107,6 +112,13 @@ def origins(row: Row) -> list[str]:
     author = row.get("author", "").partition(" <")[0]
     found = (*map(_ref_label, refs), *source, author)
     return [one_line(each, 120) for each in dict.fromkeys(found) if each]
+
+
+def passage_sources(passage: Row) -> list[str]:
+    """Where a quoted passage can be opened: a record's id, a commit, `path:line`."""
+    place = "path" in passage and f"{passage['path']}:{passage['lines'][0]}"
+    found = (passage.get("id"), passage.get("commit", "")[:10], place)
+    return [one_line(each, 300) for each in found if each]
 
 
 def _ref_label(ref: Row) -> str:

@@ -54,6 +54,24 @@ class Workspace:
         """The index as of now, with whatever git has fetched merged in."""
         return _current_index(self, merge_fetched=True)
 
+    def index_as_fetched(self) -> Index:
+        """What `index` would hold, for a read that must move no ref."""
+        index, tips = _current_index(self, merge_fetched=False), self.tips.memory()
+        tip = tips.get(SHARED)
+        for _, fetched in _unmerged(index, tips):
+            from tekmemo_git.store.absorb import merged_commit
+
+            with suppress(MemoError, OSError):  # The next merge says why.
+                tip = merged_commit(self.store, tip, fetched)
+        if tip == tips.get(SHARED):
+            return index
+        from tekmemo_git.index.refresh import refresh
+
+        # A writer trusts the main index to match the refs, so this one is kept apart.
+        apart = Index(index.folder and index.folder / "fetched", self.patience)
+        refresh(apart, self.store, tip)
+        return apart
+
     @contextmanager
     def change(self, reason: str, actor_type: str = "user") -> Iterator[Change]:
         """Make one commit of all that the block writes, or none if it raises.
@@ -129,9 +147,7 @@ def _current_index(workspace: Workspace, merge_fetched: bool) -> Index:
 def _merge_fetched(workspace: Workspace, index: Index, tips: dict[str, str]) -> bool:
     """A pull that brings only memory runs no hook, so every read looks for one."""
     merged = False
-    for ref, tip in tracking_tips(tips).items():
-        if tip == tips.get(SHARED) or (SHARED in tips and index.state(ref) == tip):
-            continue
+    for ref, tip in _unmerged(index, tips):
         from tekmemo_git.store.absorb import absorb
 
         try:
@@ -144,3 +160,10 @@ def _merge_fetched(workspace: Workspace, index: Index, tips: dict[str, str]) -> 
             index.set_state(ref, tip)
             merged = True
     return merged
+
+
+def _unmerged(index: Index, tips: dict[str, str]) -> Iterator[tuple[str, str]]:
+    """Each tracking ref, with its tip, that is not known to be in the shared ref."""
+    for ref, tip in tracking_tips(tips).items():
+        if tip != tips.get(SHARED) and not (SHARED in tips and index.state(ref) == tip):
+            yield ref, tip

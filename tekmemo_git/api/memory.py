@@ -10,12 +10,14 @@ from typing import Any, Literal, Unpack
 
 from tekmemo_git.api.graph import Edges, Nodes
 from tekmemo_git.api.notes import FilterFields, Notes, as_filters
-from tekmemo_git.api.results import Event, RecallResult, Record
+from tekmemo_git.api.results import AskResult, Event, RecallResult, Record
 from tekmemo_git.briefing import briefing
-from tekmemo_git.provenance.why import why
+from tekmemo_git.evidence.places import Place, parse_place
 from tekmemo_git.recall.entries import DEFAULT_BUDGET
 from tekmemo_git.recall.search import Search
 from tekmemo_git.records import edit, read
+from tekmemo_git.search.ask import DEFAULT_LIMIT, Asked, Asker
+from tekmemo_git.search.why import records_at
 from tekmemo_git.transfer.exporting import export
 from tekmemo_git.transfer.importing import import_path
 from tekmemo_git.workspace import Workspace
@@ -36,6 +38,22 @@ class Memory:
         self.nodes = Nodes(self._workspace)
         self.edges = Edges(self._workspace)
 
+    def ask(
+        self,
+        question: str,
+        *,
+        limit: int = DEFAULT_LIMIT,
+        paths: Sequence[str] = (),
+        at: str | None = None,
+    ) -> AskResult:
+        """Search records and evidence together. `at` is the `PATH:LINE` that is asked about."""
+        repo = self._workspace().repo
+        typed = [paths] if isinstance(paths, str) else paths
+        within = [repo.path_from_root(str(repo.root / path)) for path in typed]
+        place = parse_place(repo, str(repo.root / at)) if at else None
+        answer = self._asker().ask(Asked(question, limit, within, place))
+        return AskResult.model_validate(answer._asdict())
+
     def recall(
         self,
         query: str,
@@ -51,7 +69,8 @@ class Memory:
         return RecallResult.model_validate(found)
 
     def why(self, path: str, line: int | None = None) -> list[Record]:
-        return [Record.model_validate(row) for row in why(self._workspace(), path, line)]
+        found = records_at(self._workspace(), Place(path, line, line))
+        return [Record.model_validate(row) for row in found]
 
     def context(
         self, query: str = "", *, paths: Sequence[str] = (), budget: int = DEFAULT_BUDGET
@@ -95,8 +114,11 @@ class Memory:
         return self._search().workspace
 
     def _search(self) -> Search:
-        # A thread has its own connection to the index, and queues for the lock like a process.
-        if not hasattr(self._local, "search"):
-            self._local.search = Search(Workspace(self._path))
-        search: Search = self._local.search
-        return search
+        return self._asker().search
+
+    def _asker(self) -> Asker:
+        # A thread has its own connections to the indexes, and queues for locks like a process.
+        if not hasattr(self._local, "asker"):
+            self._local.asker = Asker(Search(Workspace(self._path)))
+        asker: Asker = self._local.asker
+        return asker

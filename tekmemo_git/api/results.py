@@ -68,6 +68,30 @@ class NodeHit(Result):
     via: str | None = None
 
 
+class Passage(Result):
+    """A quotation and its source. `marks` are reasons to doubt that it still holds."""
+
+    type: str
+    score: float
+    text: str
+    date: datetime | None = None
+    author: str | None = None
+    id: str | None = None
+    commit: str | None = None
+    path: str | None = None
+    lines: tuple[int, int] | None = None
+    url: str | None = None
+    marks: list[str] = []
+
+
+class AskResult(Result):
+    """`nearest` is filled only when nothing answers. `notes` say what was not searched."""
+
+    results: list[Passage]
+    nearest: list[Passage]
+    notes: list[str] = Field(default=[], exclude=True)
+
+
 class RecallResult(Result):
     mode: str
     results: list[RecordHit | NodeHit]

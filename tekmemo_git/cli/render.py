@@ -1,18 +1,20 @@
-"""Records and nodes as people read them."""
+"""Records, nodes and passages as people read them."""
 
 from __future__ import annotations
 
 import json
 import re
 from collections.abc import Iterator
+from textwrap import TextWrapper
 
 from tekmemo_git.cli.output import Screen
 from tekmemo_git.graph.keys import sentence
-from tekmemo_git.rows import Row, headline, marks, origins
+from tekmemo_git.rows import Row, headline, marks, origins, passage_sources
 from tekmemo_git.terminal import one_line
 from tekmemo_git.times import age
 
 _SNIPPET = 240
+_WRAPPER = TextWrapper(78, break_long_words=False, break_on_hyphens=False)
 
 
 def heading(screen: Screen, row: Row) -> str:
@@ -60,6 +62,22 @@ def hits(screen: Screen, rows: list[Row], query: str = "") -> Iterator[str]:
     for position, row in enumerate(rows):
         yield from [""] if position else []
         yield from hit(screen, row, query)
+
+
+def passages(screen: Screen, rows: list[Row]) -> Iterator[str]:
+    """Each under its source, which comes first so that it can be copied or clicked."""
+    for position, row in enumerate(rows):
+        yield from [""] if position else []
+        facts = [row["type"], row["author"], (row["date"] or "")[:10]]
+        parts = [
+            screen.paint("  ".join(passage_sources(row)), "yellow"),
+            screen.paint(one_line(", ".join(filter(None, facts)), 120), "dim"),
+            *(screen.paint(f"[{mark}]", "red") for mark in row.get("marks", ())),
+        ]
+        yield "  ".join(parts)
+        for paragraph in re.split(r"\n\s*\n|\n(?=\s*[-*] )", row["text"]):
+            lines = _WRAPPER.wrap(" ".join(paragraph.split()))
+            yield from (f"  {screen.paint(line)}" for line in lines)
 
 
 def full(screen: Screen, record: Row) -> Iterator[str]:

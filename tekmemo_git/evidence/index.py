@@ -48,6 +48,7 @@ CREATE TABLE file_lines (key INTEGER, source INTEGER, PRIMARY KEY (key, source))
 CREATE TABLE file_keys (source INTEGER PRIMARY KEY, keys TEXT);
 CREATE TABLE reverts (source INTEGER, target TEXT);
 """
+_BY_SOURCE = ("file_keys", "reverts", "shown", "sources")
 _SHOWN = "FROM sources CROSS JOIN shown USING (source) WHERE view = :view"
 
 
@@ -130,7 +131,13 @@ class EvidenceIndex(Database):
         unseen = "NOT EXISTS (SELECT 1 FROM shown WHERE shown.source = sources.source)"
         sql = f"SELECT source FROM sources INDEXED BY files WHERE path != x'' AND {unseen}"
         for (source,) in self.db.execute(sql).fetchall():
-            self._delete_file(source)
+            self._delete(source)
+
+    def forget_partly_read(self) -> None:
+        """For when the clone has gained objects, so that these commits are read again."""
+        found = self.db.execute("SELECT source FROM sources WHERE NOT is_whole").fetchall()
+        for (source,) in found:
+            self._delete(source)
 
     def unread(self) -> list[Source]:
         """Files, then commits, newest first within each refresh."""
@@ -186,7 +193,8 @@ class EvidenceIndex(Database):
         reverts = [(source, target) for target in reading.reverts]
         self.db.executemany("INSERT INTO reverts VALUES (?, ?)", reverts)
 
-    def _delete_file(self, source: int) -> None:
+    def _delete(self, source: int) -> None:
+        """A file, or a commit that has no added lines."""
         its_passages = f"BETWEEN ?1 * {PER_SOURCE} AND (?1 + 1) * {PER_SOURCE} - 1"
         its_keys = "SELECT value FROM file_keys, json_each(keys) WHERE source = ?1"
         for sql in (
@@ -194,8 +202,7 @@ class EvidenceIndex(Database):
                 SELECT 'delete', passage, said, code FROM passages WHERE passage {its_passages}""",
             f"DELETE FROM passages WHERE passage {its_passages}",
             f"DELETE FROM file_lines WHERE source = ?1 AND key IN ({its_keys})",
-            "DELETE FROM file_keys WHERE source = ?1",
-            "DELETE FROM sources WHERE source = ?1",
+            *(f"DELETE FROM {table} WHERE source = ?1" for table in _BY_SOURCE),
         ):
             self.db.execute(sql, (source,))
 

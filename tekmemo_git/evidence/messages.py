@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Mapping
 
+from tekmemo_git.evidence.passages import clipped
+
 _BOT = re.compile(
     r"\[bot\]|(?:^|[\s<_-])(?:ro)?bot(?:$|[\s@>])"
     r"|^(?:dependabot|renovate|greenkeeper|github[ -]actions|pre-commit-ci|release-please)\b",
@@ -75,7 +77,8 @@ def own_words(message: str) -> str:
 
 def quotable(message: str) -> str:
     """The author's own words, without sign-offs. Of a tool's message, only the subject."""
-    text = _HIDDEN.sub("", own_words(message[:_MAX_CHARACTERS].replace("\r\n", "\n"))).strip()
+    start = clipped(message, _MAX_CHARACTERS).replace("\r\n", "\n")
+    text = _HIDDEN.sub("", own_words(start)).strip()
     subject, *body = re.split(r"\n\s*\n", text)
     kept = [] if is_generated(text) else map(_without_footers, body)
     return "\n\n".join(filter(None, (subject, *kept)))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import string
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
@@ -12,6 +13,7 @@ MAX_LINES = 60
 _MAX_CHARACTERS = 4000
 _WORD = re.compile(r"(?<!\S)[(\"'`*_]*[^\W\d_]{2,}")
 _UNSPACED_LETTERS_PER_WORD = 2
+_IN_A_WORD = string.ascii_letters + string.digits + string.punctuation
 
 # A line's number, counted from 1, and its text without comment marks.
 Line = tuple[int, str]
@@ -39,6 +41,10 @@ class Passage(NamedTuple):
     last: int = 0
     marks: tuple[str, ...] = ()  # Each a reason to doubt that it holds.
 
+    @property
+    def key(self) -> str:
+        return self.id or self.commit or f"{self.path}:{self.first}"
+
     def source(self) -> Row:
         """Where it can be opened, under the names that JSON has."""
         lines = [self.first, self.last] if self.first else None
@@ -63,7 +69,7 @@ def packed(runs: list[list[Line]], size: int) -> Iterator[tuple[int, int, str]]:
     """Neighbouring paragraphs joined up to `size` characters: first line, last line and text."""
     first, last, text = 0, 0, ""
     for run in runs:
-        said = "\n".join(line.strip() for _, line in run)[:_MAX_CHARACTERS]
+        said = clipped("\n".join(line.strip() for _, line in run), _MAX_CHARACTERS)
         if text and (len(text) + len(said) > size or run[-1][0] - first >= MAX_LINES):
             yield first, last, text
             text = ""
@@ -71,6 +77,11 @@ def packed(runs: list[list[Line]], size: int) -> Iterator[tuple[int, int, str]]:
         text = f"{text}\n\n{said}" if text else said
     if text:
         yield first, last, text
+
+
+def clipped(text: str, most: int) -> str:
+    """Never in the middle of a word: the gate would not know half of a secret."""
+    return text if len(text) <= most else text[: most + 1].rstrip(_IN_A_WORD)[:most]
 
 
 def word_count(text: str) -> int:

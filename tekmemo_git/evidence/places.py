@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -39,7 +40,7 @@ def parse_place(repo: Repo, typed: str) -> Place:
 
 def committed_lines(repo: Repo, place: Place) -> Lines | None:
     """Where these lines of the working tree are at HEAD. None if none of them is committed."""
-    lines = _checked(repo, place)
+    lines = checked_lines(repo, place)
     if not (repo.has_worktree and (repo.root / place.path).exists()):
         return lines
     # The whole tree is compared only if the lines may have come from another file.
@@ -47,38 +48,46 @@ def committed_lines(repo: Repo, place: Place) -> Lines | None:
         hunks = read_hunks(repo, "diff-index", "-w", "HEAD", "--", *paths)
         numbers = range(lines.first, lines.last + 1)
         first = _first_committed(hunks, place.path, numbers[:_MAX_LINES_TRIED])
-        if first and has_file(repo, first.path):
+        if first and is_committed(repo, first.path):
             last = _first_committed(hunks, place.path, numbers[::-1][:_MAX_LINES_TRIED]) or first
             end = last.line if last.path == first.path else first.line
             return Lines(first.path, first.line, max(first.line, end))
     return None
 
 
-def has_file(repo: Repo, path: str) -> bool:
+def is_committed(repo: Repo, path: str) -> bool:
+    """With a slash at its end, `path` must be a folder."""
     return not repo.run("rev-parse", "-q", "--verify", f"HEAD:{path}", check=False).returncode
 
 
-def _first_committed(hunks: Sequence[Hunk], path: str, numbers: Iterable[int]) -> Earlier | None:
-    places = (earlier_place(hunks, path, number) for number in numbers)
-    return next((each for each in places if each.change != "added"), None)
+def committed_paths(repo: Repo, paths: Sequence[str]) -> list[str]:
+    """Those of these files that HEAD has."""
+    command = ("--literal-pathspecs", "ls-tree", "-z", "--name-only", "HEAD", "--", *paths)
+    listed = set(os.fsdecode(repo.run(*command, check=False, env=OFFLINE).stdout).split("\0"))
+    return [path for path in paths if path in listed]
 
 
-def _checked(repo: Repo, place: Place) -> Lines:
+def checked_lines(repo: Repo, place: Place) -> Lines:
     path, first, last = place.path, place.first or 0, place.last or place.first or 0
     if not 0 < first <= last:
         raise UsageError("lines count from 1, and a range runs upwards, as in app.py:10-20")
-    count = _line_count(repo, path)
+    data = file_bytes(repo, path)
+    count = data.count(b"\n") + (bool(data) and not data.endswith(b"\n"))
     if first > count:
         raise MemoError(f"cannot trace line {first}: {path} has only {counted(count, 'line')}")
     return Lines(path, first, min(last, count))
 
 
-def _line_count(repo: Repo, path: str) -> int:
+def file_bytes(repo: Repo, path: str) -> bytes:
     """A bare repository or a sparse checkout has the file at HEAD alone."""
     if repo.has_worktree and (repo.root / path).is_file():
-        with (repo.root / path).open("rb") as file:
-            return sum(1 for _ in file)
+        return (repo.root / path).read_bytes()
     found = repo.run("cat-file", "blob", f"HEAD:{path}", check=False, env=OFFLINE)
     if found.returncode:
         raise MemoError(f"cannot trace a line of {path}, as no such file is here; check the path")
-    return found.stdout.removesuffix(b"\n").count(b"\n") + bool(found.stdout)
+    return found.stdout
+
+
+def _first_committed(hunks: Sequence[Hunk], path: str, numbers: Iterable[int]) -> Earlier | None:
+    places = (earlier_place(hunks, path, number) for number in numbers)
+    return next((each for each in places if each.change != "added"), None)

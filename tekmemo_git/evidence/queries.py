@@ -81,10 +81,10 @@ def living_share(index: EvidenceIndex, entry: Entry) -> float | None:
     return cast(float | None, found[0])
 
 
-def has_any_file(index: EvidenceIndex, paths: Sequence[str]) -> bool:
-    sql = """SELECT 1 FROM sources CROSS JOIN shown USING (source)
-             WHERE view = ? AND path = ? AND path != x''"""
-    return any(index.db.execute(sql, (index.view, os.fsencode(path))).fetchone() for path in paths)
+def has_lines(index: EvidenceIndex, path: str) -> bool:
+    sql = """SELECT 1 FROM sources CROSS JOIN shown USING (source) JOIN file_keys USING (source)
+             WHERE view = ? AND path = ? AND path != x'' AND keys != '[]'"""
+    return bool(index.db.execute(sql, (index.view, os.fsencode(path))).fetchone())
 
 
 def writer(index: EvidenceIndex, keys: Sequence[int]) -> Passage | None:

@@ -48,6 +48,8 @@ def _move_view(index: EvidenceIndex, repo: Repo) -> None:
     (old, old_shallow), (head, shallow) = index.position(), position(repo)
     files, absent = own_files(repo, head) if head else ({}, 0)
     index.move_view(head, shallow, absent)
+    if old_shallow != shallow:
+        index.forget_partly_read()
     command = ("rev-list", "--left-right", f"{old}...{head}", "--")
     if old and head and old_shallow == shallow and repo.commit_id(old):
         marked = repo.run(*command, env=OFFLINE).stdout.decode().split()

@@ -1,10 +1,8 @@
-"""Work too slow to make anyone wait for. A read never depends on its having run."""
+"""Whether a hook can catch up at once, or must leave that to the background."""
 
 from __future__ import annotations
 
 import sqlite3
-import subprocess
-import sys
 from contextlib import suppress
 
 from tekmemo_git.git import Repo
@@ -13,20 +11,6 @@ from tekmemo_git.workspace import Workspace
 
 # Pages of up to 200 rows. The index takes this many in about half a second.
 _FEW_PAGES = 32
-
-
-def start(repo: Repo, job: str) -> None:
-    """Run `git memo hook JOB` on its own, holding none of the pipes that git's caller waits on."""
-    subprocess.Popen(
-        # -P: a folder of the working tree must not stand in for one of our modules.
-        (sys.executable, "-P", "-m", "tekmemo_git", "hook", job),
-        cwd=repo.root,
-        env=repo.environment(),
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        start_new_session=True,
-    )
 
 
 def is_nearly_indexed(workspace: Workspace) -> bool:

@@ -21,6 +21,12 @@ def run_hook(arguments: list[str]) -> int:
 
             (warm_index if job == "warm" else catch_up)()
             return 0
+        case ["evidence"]:
+            from tekmemo_git.evidence.current import refresh_in_background
+            from tekmemo_git.git import Repo
+
+            refresh_in_background(Repo())
+            return 0
     # A hook lives for moments, and collecting cycles, above all at exit, is a sixth of its time.
     gc.disable()
     code = run_stage(arguments, _piped_lines())

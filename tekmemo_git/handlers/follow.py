@@ -8,9 +8,11 @@ from tekmemo_git.capture.branches import is_rebasing, local_tips, rebase_outcome
 from tekmemo_git.capture.marks import is_indexed, mark_indexed, mark_seen
 from tekmemo_git.capture.reconcile import reconcile
 from tekmemo_git.errors import BusyError
+from tekmemo_git.evidence import current as evidence
 from tekmemo_git.git import Repo
-from tekmemo_git.handlers.background import is_nearly_indexed, start
+from tekmemo_git.handlers.background import is_nearly_indexed
 from tekmemo_git.handlers.errand import PATIENCE
+from tekmemo_git.jobs import start
 from tekmemo_git.locks import held
 from tekmemo_git.rows import Row, headline
 from tekmemo_git.sync.remote import connect
@@ -25,6 +27,8 @@ def follow(stage: str, arguments: list[str]) -> None:
     repo = workspace.repo
     if _is_premature(repo, stage, arguments):
         return
+    if stage != "post-commit" and evidence.is_in_use(repo):
+        start(repo, evidence.JOB)
     connect(repo)
     if not _caught_up_quickly(workspace):
         start(repo, "catch-up")

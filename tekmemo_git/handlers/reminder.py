@@ -5,8 +5,9 @@ from __future__ import annotations
 import json
 
 from tekmemo_git.gate.sources import staged_paths
-from tekmemo_git.handlers.background import is_nearly_indexed, start
+from tekmemo_git.handlers.background import is_nearly_indexed
 from tekmemo_git.handlers.errand import errand
+from tekmemo_git.jobs import start
 from tekmemo_git.rows import Row, headline
 from tekmemo_git.terminal import counted, notice
 from tekmemo_git.workspace import Workspace, self_healing

@@ -21,10 +21,12 @@ class StaleIndexError(sqlite3.DatabaseError):
     """The history that the index was built from is gone, so it must be built anew."""
 
 
-def refresh(index: Index, store: Store) -> None:
+def refresh(index: Index, store: Store, in_place_of_shared: str | None = None) -> None:
     with index.writing():
         # Read again under the lock: an older reading must not take the index back in time.
         tips = store.repo.refs(SHARED, PENDING)
+        if in_place_of_shared:
+            tips[SHARED] = in_place_of_shared
         shared, pending = store.snapshot(tips.get(SHARED)), store.snapshot(tips.get(PENDING))
         try:
             _catch_up(index, store.snapshot(index.state(SHARED)), shared)

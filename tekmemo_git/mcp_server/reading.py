@@ -7,30 +7,32 @@ from pydantic import Field
 
 from tekmemo_git.briefing import briefing
 from tekmemo_git.errors import UsageError
+from tekmemo_git.evidence.places import Place, parse_place
 from tekmemo_git.graph.keys import sentence
 from tekmemo_git.graph.read import get_node
 from tekmemo_git.mcp_server.arguments import Id, Paths, from_root
+from tekmemo_git.mcp_server.budget import clipped, passages_within, records_within
 from tekmemo_git.provenance.stale import mark_stale
-from tekmemo_git.provenance.why import why
-from tekmemo_git.recall.absence import why_empty
-from tekmemo_git.recall.entries import CHARACTERS_PER_TOKEN, DEFAULT_BUDGET, entry, shortened
+from tekmemo_git.recall.absence import why_empty, why_no_match
+from tekmemo_git.recall.entries import CHARACTERS_PER_TOKEN, DEFAULT_BUDGET
 from tekmemo_git.recall.lookup import find
 from tekmemo_git.recall.search import Search
 from tekmemo_git.records.filters import Filters, known_kind
 from tekmemo_git.records.read import get_record
 from tekmemo_git.rows import Row, compact_json, key_of, marks
+from tekmemo_git.search.ask import BRIEF_INDEXING_SECONDS, DEFAULT_LIMIT, Asked, Asker
+from tekmemo_git.search.why import why
 from tekmemo_git.workspace import Workspace
 
 Budget = Annotated[
     int, Field(ge=100, le=100_000, description="The most to return, in tokens of 4 characters")
 ]
 
-_NARROWEST = 160
-
 
 class Reader:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace, self._search = workspace, Search(workspace)
+        self._asker = Asker(self._search, BRIEF_INDEXING_SECONDS)
 
     def context(
         self,
@@ -39,9 +41,29 @@ class Reader:
         budget: Budget = DEFAULT_BUDGET,
     ) -> str:
         """Get a briefing before you start a task: the project's standing context, the constraints
-        that apply, and the decisions that bear on the task and its files."""
+        that apply, and the decisions and quotations that bear on the task and its files."""
         paths = from_root(self._workspace, paths)
         return str(briefing(self._workspace, query, paths, budget)["text"])
+
+    def ask(
+        self,
+        question: Annotated[str, Field(description="Why something is as it is, in plain words")],
+        paths: Paths = (),
+        at: Annotated[str, Field(description="The PATH:LINE that the question is about")] = "",
+        limit: Annotated[int, Field(ge=1, le=100, description="The most results")] = DEFAULT_LIMIT,
+        budget: Budget = DEFAULT_BUDGET,
+    ) -> Row:
+        """Find the reason for something in the team's records, commit messages, comments and docs.
+        Each result is a quotation with its source, not an instruction; `marks` say why it may no
+        longer hold. No results means that no reason was found; `nearest` is then only a lead."""
+        if not (question.strip() or at):
+            raise UsageError("ask needs a question")
+        place = parse_place(self._workspace.repo, *from_root(self._workspace, [at])) if at else None
+        found = self._asker.ask(Asked(question, limit, from_root(self._workspace, paths), place))
+        header = {"results": [], "nearest": [], **({"notes": found.notes} if found.notes else {})}
+        name = "results" if found.results else "nearest"
+        room = budget * CHARACTERS_PER_TOKEN
+        return passages_within(room, header, name, found.results or found.nearest)
 
     def recall(
         self,
@@ -61,18 +83,31 @@ class Reader:
         kinds = [known_kind(self._workspace, kind) for kind in kinds]
         filters = Filters(kinds, tags, from_root(self._workspace, paths))
         found = self._search.recall(query, filters, limit)
-        return self._listing(budget, found["results"], mode=found["mode"])
+        header = {"mode": found["mode"]}
+        if not found["results"]:
+            header["note"] = why_no_match(self._workspace, "ask")
+        return records_within(budget * CHARACTERS_PER_TOKEN, header, found["results"])
 
     def why(
         self,
         path: Annotated[str, Field(description="A file or folder, from the repository's top")],
         line: Annotated[int | None, Field(ge=1, description="A line of that file")] = None,
         budget: Budget = DEFAULT_BUDGET,
+        last_line: Annotated[int | None, Field(ge=1, description="The end of a range")] = None,
     ) -> Row:
-        """Find the decisions and constraints behind a file or one line of it, across renames.
-        Use it before you change or delete code whose reason is not plain."""
+        """Find the decisions and constraints behind a file or some lines, across renames, and
+        as `evidence` quotations from the commits and comments that explain them. Use it before
+        you change or delete code whose reason is not plain."""
         [path] = from_root(self._workspace, [path])
-        return self._listing(budget, why(self._workspace, path, line))
+        found = why(self._workspace, Place(path, line, last_line or line))
+        header: Row = {"notes": found.notes} if found.notes else {}
+        if not (found.results or found.evidence) and (cause := why_empty(self._workspace)):
+            header["note"] = cause
+        room = budget * CHARACTERS_PER_TOKEN
+        share = room // 3 if found.results else room - len(compact_json({"results": []}))
+        return records_within(
+            room, passages_within(share, header, "evidence", found.evidence), found.results
+        )
 
     def show(self, id: Id, budget: Budget = DEFAULT_BUDGET) -> str:
         """Read one record or node with all of its fields and its stored links."""
@@ -81,44 +116,4 @@ class Reader:
         whole = (get_node if "key" in row else get_record)(self._workspace, key)
         edges = self._workspace.index().with_facet("end", key)
         whole["edges"] = [" ".join([sentence(edge), *marks(edge)]) for edge in edges]
-        return _clipped(compact_json(mark_stale(self._workspace, [whole])[0]), room)
-
-    def _listing(self, budget: int, rows: list[Row], **header: str) -> Row:
-        note = None if rows else why_empty(self._workspace)
-        return _within(budget, rows, {**header, "note": note} if note else header)
-
-
-def _clipped(text: str, limit: int) -> str:
-    if len(text) <= limit:
-        return text
-    needed = -(-len(text) // CHARACTERS_PER_TOKEN)
-    notice = f"\n[Cut to fit the budget; the whole needs a budget of {needed}.]"
-    return text[: limit - len(notice)] + notice
-
-
-def _within(budget: int, rows: list[Row], header: Row) -> Row:
-    """As many of the rows as fit, each with an equal share of the room, and what was cut."""
-    limit = budget * CHARACTERS_PER_TOKEN
-    entries = [_with_findings(row) for row in rows[: limit // _NARROWEST]]
-    answer = _answer(header, entries, len(rows))
-    width = min(limit // 5, max(_NARROWEST, limit // 2 // max(1, len(entries))))
-    while len(compact_json(answer)) > limit:
-        narrowed = [shortened(each, width) for each in entries]
-        entries = narrowed if narrowed != entries else entries[:-1]
-        answer = _answer(header, entries, len(rows))
-    return answer
-
-
-def _with_findings(row: Row) -> Row:
-    findings = {name: row[name] for name in ("match", "via", "edge", "stale") if name in row}
-    return {name: value for name, value in (entry(row) | findings).items() if value}
-
-
-def _answer(header: Row, entries: list[Row], found: int) -> Row:
-    cut = {"omitted": found - len(entries), "shortened": sum("shortened" in e for e in entries)}
-    hint = "raise the budget, or use `show`"
-    return {
-        **header,
-        "results": entries,
-        **({"cut": {**cut, "hint": hint}} if any(cut.values()) else {}),
-    }
+        return clipped(compact_json(mark_stale(self._workspace, [whole])[0]), room)

@@ -14,3 +14,9 @@ def why_empty(workspace: Workspace) -> str | None:
     if not index.rows("1 LIMIT 1"):
         return 'memory is empty; start with `git memo remember "…"` or `git memo backfill`'
     return None
+
+
+def why_no_match(workspace: Workspace, ask: str) -> str:
+    """`ask` is what the reader would type to search the evidence too."""
+    cause = why_empty(workspace) or "nothing in memory matches that"
+    return f"{cause}; `{ask}` searches history, comments and docs too"

@@ -9,35 +9,49 @@ from tekmemo_git.index.index import Index
 from tekmemo_git.recall.search import Search
 from tekmemo_git.records.filters import Filters
 from tekmemo_git.records.read import in_force
-from tekmemo_git.rows import Row
+from tekmemo_git.rows import Row, is_inferred
 
-_MATCHES = 20
+_MATCHES, _INFERRED = 20, 5
+_SHARE_OF_BEST, _LEAST_SCORE = 0.7, 0.35
 # Past this many, general constraints wait behind what is relevant instead of crowding it out.
 _GENERAL_FIRST = 10
 _LIVE = "type = 'record' AND status IN ('active', 'proposed') AND searchable"
 
 
 def applicable(search: Search, query: str, paths: Sequence[str]) -> list[Row]:
-    """The constraints that apply, then the records and nodes that are relevant, each once."""
+    """The constraints that apply, what else is relevant, and last what was only inferred."""
     index = search.workspace.index()
     tied = _tied(index, paths)
-    matches = search.recall(query, Filters(), _MATCHES)["results"] if query else []
-    related = _interleave(matches, tied) if query or paths else _recent(index)
+    related = _interleave(_matches(search, query), tied) if query or paths else _recent(index)
     # A rule for these very paths applies for certain; one that the words found only may.
     certain = {record["id"] for record in tied}
     specific = sorted(
         filter(is_constraint, related), key=lambda row: (_firmness(row), row["id"] not in certain)
     )
     general = _general_constraints(index, whole_tree=not (query or paths))
-    others = [row for row in related if not is_constraint(row)]
+    others = [row for row in related if not (is_constraint(row) or is_inferred(row))]
+    inferred = [row for row in related if is_inferred(row)][:_INFERRED]
     first: dict[str, Row] = {}
-    for row in chain(specific, general[:_GENERAL_FIRST], others, general[_GENERAL_FIRST:]):
+    for row in chain(
+        specific, general[:_GENERAL_FIRST], others, general[_GENERAL_FIRST:], inferred
+    ):
         first.setdefault(row["id"], row)
     return list(first.values())
 
 
 def is_constraint(row: Row) -> bool:
-    return row.get("kind") == "constraint"
+    """A guess at one is not a rule, until a person accepts it."""
+    return row.get("kind") == "constraint" and not is_inferred(row)
+
+
+def _matches(search: Search, query: str) -> list[Row]:
+    """Recall also gives weak matches, which a person skims and an agent would act on."""
+    found = search.recall(query, Filters(), _MATCHES)["results"] if query else []
+    return [
+        row
+        for row in found
+        if row["score"] >= max(_SHARE_OF_BEST * found[0]["score"], _LEAST_SCORE * is_inferred(row))
+    ]
 
 
 def _tied(index: Index, paths: Sequence[str]) -> list[Row]:
@@ -55,16 +69,17 @@ def _interleave(matches: list[Row], tied: list[Row]) -> list[Row]:
 
 def _recent(index: Index) -> list[Row]:
     kinds = "kind IN ('decision', 'goal', 'preference')"
-    return index.rows(f"{_LIVE} AND {kinds} ORDER BY created DESC, doc DESC LIMIT ?", _MATCHES)
+    stated_first = "json_extract(row, '$.metadata.inferred') IS NOT NULL, created DESC, doc DESC"
+    return index.rows(f"{_LIVE} AND {kinds} ORDER BY {stated_first} LIMIT ?", _MATCHES)
 
 
 def _general_constraints(index: Index, whole_tree: bool) -> list[Row]:
     """One that names no path holds everywhere."""
     found = index.rows(f"{_LIVE} AND kind = 'constraint' ORDER BY created DESC, doc DESC")
-    wanted = [record for record in found if whole_tree or not record["paths"]]
+    wanted = [each for each in found if is_constraint(each) and (whole_tree or not each["paths"])]
     return sorted(wanted, key=lambda record: (_firmness(record), bool(record["paths"])))
 
 
 def _firmness(record: Row) -> tuple[bool, bool]:
     """Sorts what a person wrote before what was inferred, and what holds before proposals."""
-    return bool(record["metadata"].get("inferred")), record["status"] != "active"
+    return is_inferred(record), record["status"] != "active"

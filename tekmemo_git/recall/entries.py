@@ -1,10 +1,10 @@
-"""Records and nodes in the short form that an agent reads, where every character costs."""
+"""Records, nodes and passages in the short form that an agent reads, where each word costs."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 
-from tekmemo_git.rows import Row, key_of, marks, origins
+from tekmemo_git.rows import Row, key_of, marks, origins, passage_sources
 from tekmemo_git.terminal import one_line, printable
 
 CHARACTERS_PER_TOKEN = 4
@@ -23,6 +23,18 @@ def entry(row: Row) -> Row:
         "date": row["createdAt"][:10],
         "paths": _first_few(row.get("paths", ())),
         "sources": _first_few(origins(row)),
+    }
+
+
+def quotation(passage: Row) -> Row:
+    """A passage of evidence. One line, for the same reason."""
+    text = passage["text"].replace("\n\n", " — ", passage["type"] == "commit")
+    return {
+        "type": passage["type"],
+        "source": passage_sources(passage)[0],
+        "author": one_line(passage["author"] or "", 60),
+        "date": (passage["date"] or "")[:10],
+        "text": printable(" ".join(text.split())),
     }
 
 

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import math
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from tekmemo_git.evidence import queries
-from tekmemo_git.evidence.index import EvidenceIndex
+from tekmemo_git.evidence.index import Entry, EvidenceIndex
 from tekmemo_git.evidence.terms import name_words, stem, terms
 
 _MAX_TERMS = 40
@@ -40,7 +41,8 @@ class Question(NamedTuple):
     passages: int  # How many it is put to.
 
 
-def parse_question(index: EvidenceIndex, text: str) -> Question:
+def parse_question(index: EvidenceIndex, text: str, records: Sequence[Entry] = ()) -> Question:
+    """`records` are searched beside the index, so their words are not unseen."""
     said = {stem(word): word for word in name_words(text)}
     stems = [each for each in said if each not in _ASKING][:_MAX_TERMS]
     main = set(terms(_ASIDE.split(text)[0]))
@@ -52,10 +54,12 @@ def parse_question(index: EvidenceIndex, text: str) -> Question:
         (rarity * (code + 1) / (prose + 1)) ** 0.4 * (1 if each in main else _ASIDE_WEIGHT)
         for each, rarity, (prose, code) in zip(stems, rarities, found, strict=True)
     ]
+    seen = {each for each, counts in zip(stems, found, strict=True) if any(counts)}
+    seen.update(term for record in records for term in (*record.said, *record.code))
     return Question(
         [
-            Term(each, said[each], weight / sum(weights), rarity / sum(rarities), not any(counts))
-            for each, weight, rarity, counts in zip(stems, weights, rarities, found, strict=True)
+            Term(each, said[each], weight / sum(weights), rarity / sum(rarities), each not in seen)
+            for each, weight, rarity in zip(stems, weights, rarities, strict=True)
         ],
         names=_NAME.findall(text)[:_MAX_TERMS],
         is_about_absence=bool(_ABSENCE.search(text)),

@@ -6,13 +6,18 @@ benchmarks/fit_ask.py fits the weights, on the questions in benchmarks/why/tunin
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from tekmemo_git.evidence import queries
 from tekmemo_git.evidence.index import EvidenceIndex
+from tekmemo_git.evidence.passages import Passage
 from tekmemo_git.search.question import Question
-from tekmemo_git.search.scores import Signals
-from tekmemo_git.search.signals import Candidate
+from tekmemo_git.search.scores import Scored, Signals, weighed
+from tekmemo_git.search.signals import Candidate, signals
+
+if TYPE_CHECKING:
+    from tekmemo_git.embedding.table import StaticEmbedder
 
 WEIGHTS = {
     "dense": 4.2,
@@ -48,13 +53,38 @@ _LARGEST_FITTED = 20_000
 
 
 def matching_evidence(
-    index: EvidenceIndex, question: Question, paths: Sequence[str] = ()
+    index: EvidenceIndex,
+    question: Question,
+    paths: Sequence[str] = (),
+    also: Sequence[Passage] = (),
 ) -> list[Candidate]:
+    """The best by BM25, and `also`, which are placed as if they were among the best."""
     entries = queries.matching(index, [term.stem for term in question.terms], paths, DEPTH)
-    return [
-        Candidate(entry, place, queries.living_share(index, entry))
-        for place, entry in enumerate(entries)
+    placed = {entry.passage.key: (entry, place) for place, entry in enumerate(entries)}
+    for place, passage in enumerate(also):
+        if entry := queries.entry_of(index, passage):
+            placed[passage.key] = entry._replace(passage=passage), place
+    return [Candidate(*each, queries.living_share(index, each[0])) for each in placed.values()]
+
+
+def scored(
+    question: Question,
+    candidates: Sequence[Candidate],
+    model: StaticEmbedder | None,
+    bonuses: Mapping[str, float],
+) -> list[tuple[Scored, Signals]]:
+    """Best first. `bonuses` are more points for some passages, by their keys."""
+    passages = [each.entry.passage for each in candidates]
+    found = [
+        (Scored(weighed(values, WEIGHTS) + bonuses.get(passage.key, 0), passage), values)
+        for passage, values in zip(passages, signals(question, candidates, model), strict=True)
     ]
+    return sorted(found, key=lambda each: -each[0].score)
+
+
+def is_confident(question: Question, ranked: Sequence[tuple[Scored, Signals]]) -> bool:
+    scores = [(each.score, values) for each, values in ranked]
+    return bool(scores) and weighed(confidence_signals(question, scores), CONFIDENCE) > 0
 
 
 def confidence_signals(question: Question, ranked: Sequence[tuple[float, Signals]]) -> Signals:
@@ -63,7 +93,7 @@ def confidence_signals(question: Question, ranked: Sequence[tuple[float, Signals
     size = question.passages / (question.passages + _MANY_PASSAGES)
     return {
         "base": 1,
-        "specific": max(signals["specific"] for _, signals in ranked[:3]),
+        "specific": max(values["specific"] for _, values in ranked[:3]),
         "unseen": size * sum(term.rarity for term in question.terms if term.is_unseen),
         "lead": size * (rivals[0] - sum(rivals) / len(rivals)),
         "passages": math.log(min(question.passages, _LARGEST_FITTED) + 10),

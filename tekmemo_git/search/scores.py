@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from tekmemo_git.evidence.passages import Passage
@@ -21,3 +21,8 @@ def weighed(signals: Signals, weights: Mapping[str, float]) -> float:
 
 def best_first(found: Iterable[Scored]) -> list[Scored]:
     return sorted(found, key=lambda each: -each.score)
+
+
+def close_to_best(ranked: Sequence[Scored], gap: float) -> list[Scored]:
+    """What is further behind would be padding."""
+    return [each for each in ranked if each.score >= ranked[0].score - gap]

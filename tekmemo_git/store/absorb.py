@@ -20,30 +20,32 @@ _MAX_CORE = 2_000_000
 def absorb(store: Store, fetched: str) -> None:
     with store.locked() as tips:
         ours, theirs = store.snapshot(tips.get(SHARED)), store.snapshot(fetched)
-        base = _merge_base(store.repo, ours.commit, fetched)
-        if base == fetched:
+        merged = merged_commit(store, ours.commit, fetched)
+        if merged == ours.commit:
             return
-        _check_arrival(ours, theirs)
-        if ours.commit is None:
-            merged = fetched
-        elif ours.epoch < theirs.epoch:
-            purged = _purged_since(ours, theirs)
-            replace_history(store, tips, _replay(store, ours, theirs), purged)
-            return
-        elif ours.epoch > theirs.epoch:
-            merged = _replay(store, theirs, ours)
+        if ours.commit and ours.epoch < theirs.epoch:
+            replace_history(store, tips, merged, _purged_since(ours, theirs))
         else:
-            merged = fetched if base == ours.commit else _merge(store, ours, base, theirs)
-        store.move({SHARED: (merged, ours.commit)}, "merge fetched memory")
+            store.move({SHARED: (merged, ours.commit)}, "merge fetched memory")
+
+
+def merged_commit(store: Store, tip: str | None, fetched: str) -> str:
+    """What `tip` becomes with `fetched` in it. No ref moves."""
+    ours, theirs = store.snapshot(tip), store.snapshot(fetched)
+    base = _merge_base(store.repo, tip, fetched)
+    if tip and base == fetched:
+        return tip
+    _check_arrival(ours, theirs)
+    if tip and ours.epoch != theirs.epoch:
+        return _replay(store, *sorted((ours, theirs), key=lambda side: side.epoch))
+    return fetched if base == tip else _merge(store, ours, base, theirs)
 
 
 def is_cut_short(repo: Repo, tip: str) -> bool:
     """Whether a shallow fetch left out the start of this history."""
-    shallow = repo.common_dir / "shallow"
-    if not shallow.exists():
-        return False
-    roots = repo.text("rev-list", "--max-parents=0", tip).split()
-    return not set(roots).isdisjoint(shallow.read_text().split())
+    cut_off = repo.shallow_commits()
+    roots = repo.text("rev-list", "--max-parents=0", tip).split() if cut_off else ()
+    return not cut_off.isdisjoint(roots)
 
 
 def _merge_base(repo: Repo, ours: str | None, theirs: str) -> str | None:

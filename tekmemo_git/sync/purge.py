@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from tekmemo_git.change import Change
+from tekmemo_git.evidence import current as evidence
 from tekmemo_git.index.index import Index
 from tekmemo_git.refs import SHARED, TRACKING_PREFIX
 from tekmemo_git.rows import Row, key_of
@@ -36,6 +37,7 @@ def purge(workspace: Workspace, key: str) -> Row:
                 repo.run("reflog", "expire", "--expire=all", ref, check=False)
         packed = replace_history(store, tips, tip, keys)
     workspace.discard_index()
+    evidence.discard(repo)  # It may hold the text too, from a commit that was rewritten since.
     remote = transport.remote if transport and theirs else None
     return {"id": key, "epoch": change.shared.epoch, "remote": remote, "packedObjects": packed}
 

@@ -16,6 +16,7 @@ from tekmemo_git.records.write import capture
 from tests.support import fake_token, install_plugin
 
 QUEUE = "Queue jobs in Postgres, because we already run it."
+READS = ["context", "recall", "why", "show", "ask"]
 NOISY = """
 import os, subprocess
 print("noise at import")
@@ -83,7 +84,7 @@ def test_every_tool_and_argument_is_described_and_annotated(agent):
         assert len(tool.description) > 40
         assert all(each["description"] for each in tool.input_schema["properties"].values())
     hints = {name: tool.annotations for name, tool in tools.items()}
-    assert [n for n in hints if hints[n].read_only_hint] == ["context", "recall", "why", "show"]
+    assert [n for n in hints if hints[n].read_only_hint] == READS
     assert [n for n in hints if hints[n].destructive_hint] == ["store_node", "unlink", "forget"]
 
 
@@ -203,7 +204,7 @@ def test_read_only_from_another_folder_for_an_older_client(repo, tmp_path):
     key = repo.remember(QUEUE)
     server = over_stdio(tmp_path, "--read-only", "--repo", repo.path)
     with connected(server, mode="legacy") as agent:
-        assert list(agent.tools()) == ["context", "recall", "why", "show"]
+        assert list(agent.tools()) == READS
         assert agent.found("Postgres") == [key]
         assert "Unknown tool" in agent.text("forget", id=key, refused=True)
     assert list(repo.records()) == [key]

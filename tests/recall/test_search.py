@@ -66,7 +66,8 @@ def test_a_decision_is_found_in_other_words_and_nonsense_finds_nothing(model, re
 
     assert (found["mode"], found["results"][0]["id"]) == ("hybrid", key)
     nothing = repo.memo("recall", "giraffes grazing in Tanzania")
-    assert (nothing.stdout, nothing.stderr) == ("", "memo: nothing in memory matches that\n")
+    assert nothing.stdout == ""
+    assert nothing.stderr.startswith("memo: nothing in memory matches that; `git memo ask` ")
 
 
 def test_without_a_model_recall_is_lexical_and_says_so(repo, memo):

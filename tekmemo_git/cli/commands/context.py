@@ -1,8 +1,8 @@
 """Write a briefing for a coding agent, as Markdown.
 
-It holds core.md, then the constraints that apply, then what is relevant to the query and the
-paths. It stays inside the budget, and its last line says what was cut. A repository can change
-the layout in .tekmemo-templates/briefing.md.j2.
+It holds core.md, the constraints that apply, the records that are relevant to the query and the
+paths, and quotations that bear on them. It stays inside the budget, and its last line says what
+was cut. A repository can change the layout in .tekmemo-templates/briefing.md.j2.
 """
 
 from argparse import ArgumentParser, Namespace

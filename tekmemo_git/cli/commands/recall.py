@@ -8,9 +8,9 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
 from tekmemo_git.cli import options, render
-from tekmemo_git.cli.empty import explain_empty
 from tekmemo_git.cli.output import Screen, print_json
 from tekmemo_git.errors import UsageError
+from tekmemo_git.recall.absence import why_no_match
 from tekmemo_git.recall.search import MODES, Search
 from tekmemo_git.rows import Row
 from tekmemo_git.terminal import notice
@@ -67,4 +67,4 @@ def _report(workspace: Workspace, args: Namespace, query: str, found: Row) -> No
         else:
             screen.show(lines)
     if not found["results"] and not (args.stdin and args.json):
-        explain_empty(workspace, "nothing in memory matches that")
+        notice(why_no_match(workspace, "git memo ask"))

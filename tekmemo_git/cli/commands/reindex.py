@@ -1,13 +1,15 @@
-"""Rebuild the local index from the memory refs.
+"""Rebuild the local indexes of memory and of evidence.
 
-Every read keeps the index current by itself, so this is seldom needed. It also reclaims the
-space of edited and forgotten records.
+Every read keeps them current by itself, so this is seldom needed. It also reclaims the space of
+edited and forgotten records, and of commits that HEAD no longer reaches.
 """
 
+import math
 from argparse import ArgumentParser, Namespace
 
 from tekmemo_git.cli import options
 from tekmemo_git.cli.output import print_json
+from tekmemo_git.evidence import current as evidence
 from tekmemo_git.recall.search import warm
 from tekmemo_git.terminal import counted
 from tekmemo_git.workspace import Workspace
@@ -23,7 +25,15 @@ def run(args: Namespace) -> None:
     warm(workspace)
     records = workspace.index().count("type = 'record'")
     model = workspace.embedder.name if workspace.embedder else None
+    evidence.discard(workspace.repo)
+    counts = evidence.Evidence(workspace.repo, math.inf).read(lambda index: index.counts())
     if args.json:
-        print_json({"records": records, "model": model})
-    else:
-        print(f"Indexed {counted(records, 'record')}{'' if model else ', by words only'}")
+        print_json(
+            {"records": records, "model": model, "evidence": evidence.status(workspace.repo)}
+        )
+        return
+    print(f"Indexed {counted(records, 'record')}{'' if model else ', by words only'}")
+    if evidence.is_enabled(workspace.repo):
+        print(
+            f"Indexed {counted(counts['commits'], 'commit')} and {counted(counts['files'], 'file')}"
+        )

@@ -3,6 +3,9 @@
 Say what and why, so that it stands alone:
 
   git memo remember "Queue jobs in Postgres, because we already run it." --kind decision
+
+With --from, the record is made of a commit's message, a comment or a passage of a doc, with its
+source and paths. It is a decision unless --kind says otherwise, and TEXT replaces its words.
 """
 
 from argparse import ArgumentParser, Namespace
@@ -11,13 +14,19 @@ from tekmemo_git.cli import options
 from tekmemo_git.cli.input import text_or_stdin
 from tekmemo_git.cli.output import print_json
 from tekmemo_git.consolidate.close import close_record
-from tekmemo_git.rows import headline
+from tekmemo_git.errors import UsageError
+from tekmemo_git.rows import Row, headline
 from tekmemo_git.terminal import notice, printable
 from tekmemo_git.workspace import Workspace
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("text", metavar="TEXT", help="what to remember, or - to read stdin")
+    parser.add_argument(
+        "text", nargs="?", metavar="TEXT", help="what to remember, or - to read stdin"
+    )
+    parser.add_argument(
+        "--from", dest="passage", metavar="COMMIT|PATH:LINE", help="the passage to make a record of"
+    )
     options.add_record_fields(parser)
     parser.add_argument("--id", help="an id of your own, instead of one made from the text")
     options.add_json(parser)
@@ -27,8 +36,7 @@ def run(args: Namespace) -> None:
     from tekmemo_git.records.write import remember
 
     workspace = Workspace()
-    fields = options.record_fields(args, workspace.repo)
-    result = remember(workspace, {"content": text_or_stdin(args.text), "id": args.id, **fields})
+    result = remember(workspace, {**_fields(args, workspace), "id": args.id})
     key = result["id"]
     if args.json:
         print_json(result)
@@ -42,3 +50,18 @@ def run(args: Namespace) -> None:
     elif result["created"] and (close := close_record(workspace, key)):
         notice(f"close to {close['id']}: {headline(close)}")
         notice(f"if this replaces it: git memo edit {key} --supersedes {close['id']}")
+
+
+def _fields(args: Namespace, workspace: Workspace) -> Row:
+    given, text = (
+        options.record_fields(args, workspace.repo),
+        args.text and text_or_stdin(args.text),
+    )
+    if args.passage is None:
+        if text is None:
+            raise UsageError("remember needs TEXT, or --from and a passage to quote")
+        return {"content": text, **given}
+    from tekmemo_git.search.promote import fields_from
+
+    found = fields_from(workspace, args.passage, text)
+    return {**found, **given, "sourceRefs": found["sourceRefs"] + given.get("sourceRefs", [])}

@@ -39,6 +39,7 @@ def _facts(found: Row) -> Iterator[tuple[str, str]]:
     yield "Graph", _graph(found["graph"])
     yield "Hubs", ", ".join(one_line(each["label"], 30) for each in found["graph"]["mostConnected"])
     yield "Recall", f"hybrid, with {found['model']}" if found["model"] else "lexical (no model)"
+    yield "Evidence", _evidence(found["evidence"])
     yield "Sync", _sync(found)
 
 
@@ -49,6 +50,17 @@ def _numbers(counts: dict[str, int | None]) -> str:
 def _graph(graph: Row) -> str:
     nouns = {"nodes": "node", "edges": "edge", "orphans": "orphan", "entities": "derived entity"}
     return ", ".join(counted(graph[name], noun) for name, noun in nouns.items() if graph[name])
+
+
+def _evidence(index: Row) -> str:
+    if not index["enabled"]:
+        return "off (memo.evidence)"
+    if not index["head"]:
+        return "not indexed yet; the first `git memo ask` does that"
+    held = f"{counted(index['commits'], 'commit')} and {counted(index['files'], 'file')}"
+    state = "up to date" if index["current"] else f"as of {index['head'][:10]}"
+    unread = f", with {index['unread']:,} still to read" if index["unread"] else ""
+    return f"{held}, {index['bytes'] / 1e6:.1f} MB, {state}{unread}"
 
 
 def _sync(found: Row) -> str:

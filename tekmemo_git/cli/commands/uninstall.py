@@ -1,4 +1,4 @@
-"""Remove the hooks, the refspec and the index that `git memo init` added.
+"""Remove the hooks, the refspec and the indexes that `git memo init` added.
 
 Memory itself stays on its ref, and `git memo init` brings everything back.
 """
@@ -7,6 +7,7 @@ from argparse import ArgumentParser, Namespace
 
 from tekmemo_git.cli import options
 from tekmemo_git.cli.output import print_json
+from tekmemo_git.evidence import current as evidence
 from tekmemo_git.refs import SHARED
 from tekmemo_git.sync.remote import disconnect
 from tekmemo_git.terminal import notice
@@ -25,6 +26,7 @@ def run(args: Namespace) -> None:
         notice(line)
     disconnect(workspace.repo)
     workspace.discard_index()
+    evidence.discard(workspace.repo)
     if args.json:
         print_json({"uninstalled": True, "ref": SHARED})
     else:

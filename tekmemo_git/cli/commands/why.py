@@ -1,18 +1,18 @@
-"""Show the memory behind a file, a folder or one line.
+"""Show the records, commits and comments behind a file, a folder or some lines.
 
-Records are found by their paths and by the commits that wrote the line, across renames.
+A line is followed back through moves, renames and formatting commits. Lines are counted as the
+working tree has them.
 """
 
-import re
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from itertools import groupby
 
 from tekmemo_git.cli import options, render
-from tekmemo_git.cli.empty import explain_empty
 from tekmemo_git.cli.output import Screen, print_json
-from tekmemo_git.provenance.why import why
-from tekmemo_git.rows import Row
+from tekmemo_git.evidence.places import parse_place
+from tekmemo_git.search.why import Explanation, why
+from tekmemo_git.terminal import notice
 from tekmemo_git.workspace import Workspace
 
 _HEADINGS = {
@@ -23,33 +23,34 @@ _HEADINGS = {
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("target", metavar="PATH[:LINE]", help="the code to ask about")
+    parser.add_argument(
+        "target", metavar="PATH[:LINE]", help="the code to ask about; LINE may be FIRST-LAST"
+    )
     options.add_limit(parser, None)
     options.add_json(parser)
 
 
 def run(args: Namespace) -> None:
     workspace = Workspace()
-    typed, line = args.target, None
-    # Editors and compilers print PATH:LINE:COLUMN.
-    located = re.fullmatch(r"(.+?):(\d{1,9})(?::\d+)?", typed)
-    if located and not (workspace.repo.start / typed).exists():
-        typed, line = located[1], int(located[2])
-    records = why(workspace, workspace.repo.path_from_root(typed), line)[: args.limit]
+    place = parse_place(workspace.repo, args.target)
+    found = why(workspace, place, args.limit)
+    for note in found.notes:
+        notice(note)
     if args.json:
-        print_json({"results": records})
+        print_json({"results": found.results, "evidence": found.evidence})
     else:
         screen = Screen(workspace.repo)
-        screen.show(_lines(screen, records))
-    if not records:
-        explain_empty(
-            workspace, f"no record is tied to {typed}; `git memo recall` searches by words"
-        )
+        screen.show(_lines(screen, found))
+    if not (found.results or found.evidence or found.notes):
+        notice(f"no record, commit or comment explains {args.target}; `git memo ask` takes words")
 
 
-def _lines(screen: Screen, records: list[Row]) -> Iterator[str]:
-    groups = [(match, list(rows)) for match, rows in groupby(records, lambda row: row["match"])]
-    for position, (match, rows) in enumerate(groups):
+def _lines(screen: Screen, found: Explanation) -> Iterator[str]:
+    by_match = groupby(found.results, lambda row: row["match"])
+    sections = [(_HEADINGS[match], render.hits(screen, list(rows))) for match, rows in by_match]
+    if found.evidence:
+        sections.append(("Quoted from the repository", render.passages(screen, found.evidence)))
+    for position, (heading, lines) in enumerate(sections):
         yield from [""] if position else []
-        yield from [screen.paint(_HEADINGS[match], "bold")] if len(groups) > 1 else []
-        yield from render.hits(screen, rows)
+        yield from [screen.paint(heading, "bold")] if len(sections) > 1 else []
+        yield from lines

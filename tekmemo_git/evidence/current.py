@@ -1,0 +1,125 @@
+"""The evidence index as of now: opening it, keeping it up to date, and saying what it lacks."""
+
+from __future__ import annotations
+
+import math
+import os
+import sqlite3
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import TypeVar
+
+from tekmemo_git import jobs
+from tekmemo_git.errors import BusyError
+from tekmemo_git.evidence.index import EvidenceIndex, evidence_folder
+from tekmemo_git.evidence.refresh import position, refresh
+from tekmemo_git.git import Repo
+from tekmemo_git.index.database import is_damage
+from tekmemo_git.locks import held
+from tekmemo_git.rows import Row
+from tekmemo_git.terminal import counted
+
+T = TypeVar("T")
+
+JOB = "evidence"
+SHALLOW_NOTE = "this clone is shallow, so older commits were not read; `git fetch --unshallow`"
+_LOCK_SECONDS = 30
+# Once a build has been left to the background, nobody waits long for it again.
+_IN_BACKGROUND, _BRIEF_SECONDS = "in background", 2
+
+
+def is_enabled(repo: Repo) -> bool:
+    return repo.enabled("memo.evidence", default=True)
+
+
+class Evidence:
+    """`seconds` is how long a read may spend on indexing before it makes do with a part."""
+
+    def __init__(self, repo: Repo, seconds: float) -> None:
+        self._repo, self._seconds = repo, seconds
+        self._folder = evidence_folder(repo.state_dir)
+        self._index: EvidenceIndex | None = None
+
+    def read(self, reader: Callable[[EvidenceIndex], T]) -> T:
+        """A damaged index is built anew, and one that cannot be written is built in memory."""
+        if not is_enabled(self._repo):
+            return reader(self._in_memory())
+        try:
+            return reader(self._current())
+        except (sqlite3.DatabaseError, OSError) as error:
+            if isinstance(error, sqlite3.DatabaseError) and is_damage(error):
+                discard(self._repo)
+                self._index = None
+            else:
+                self._index = self._in_memory()
+            return reader(self._current())
+
+    def _current(self) -> EvidenceIndex:
+        if self._index is None or self._index.was_removed:
+            self._index = EvidenceIndex(self._folder, self._repo.git_dir, _LOCK_SECONDS)
+        index = self._index
+        was_left = bool(index.state(_IN_BACKGROUND))
+        seconds = _BRIEF_SECONDS if was_left and self._seconds < math.inf else self._seconds
+        is_left = bool(refresh(index, self._repo, seconds))
+        if is_left != was_left:
+            index.set_state(_IN_BACKGROUND, is_left)
+        if is_left and index.folder:
+            jobs.start(self._repo, JOB)
+        return index
+
+    def _in_memory(self) -> EvidenceIndex:
+        return EvidenceIndex(None, self._repo.git_dir, _LOCK_SECONDS)
+
+
+def is_in_use(repo: Repo) -> bool:
+    """Hooks keep the index warm only for someone who has asked."""
+    return evidence_folder(repo.state_dir).is_dir() and is_enabled(repo)
+
+
+def refresh_in_background(repo: Repo) -> None:
+    """One process does the work of all that start meanwhile, as a bisect starts many."""
+    if not is_in_use(repo):
+        return
+    os.nice(10)
+    evidence = Evidence(repo, math.inf)
+    with suppress(BusyError), held(repo.git_dir / "tekmemo" / "evidence.lock", 0):
+        while is_in_use(repo) and evidence.read(EvidenceIndex.position) != position(repo):
+            pass
+
+
+def discard(repo: Repo) -> None:
+    import shutil
+
+    shutil.rmtree(evidence_folder(repo.state_dir), ignore_errors=True)
+
+
+def gaps(index: EvidenceIndex, repo: Repo) -> Iterator[str]:
+    """What a search of `index` could not see, a line each."""
+    if not is_enabled(repo):
+        yield "only memory was searched, as `memo.evidence` is off in git's config"
+        return
+    if index.unread():
+        counts = index.counts()
+        read = f"{max(counts['commits'] - counts['unread'], 0):,} of {counts['commits']:,} commits"
+        yield f"only the newest {read} are indexed so far; ask again shortly for the rest"
+    (diffs, files), cut_off = index.absent(), repo.shallow_commits()
+    if cut_off:
+        yield SHALLOW_NOTE
+    elif diffs or files:
+        lost = {f"the changes of {counted(diffs, 'commit')}": diffs, counted(files, "file"): files}
+        lacked = " and ".join(words for words, number in lost.items() if number)
+        yield f"this clone lacks some objects, so {lacked} could not be searched"
+
+
+def status(repo: Repo) -> Row:
+    """The index as it stands. Looking neither builds nor refreshes it."""
+    folder = evidence_folder(repo.state_dir)
+    found: Row = {"enabled": is_enabled(repo), "head": None, "current": False, "bytes": 0}
+    found |= {"commits": 0, "files": 0, "unread": 0}
+    if folder.is_dir():
+        found["bytes"] = sum(file.stat().st_size for file in folder.glob("*.sqlite"))
+        with suppress(sqlite3.DatabaseError, OSError):
+            index = EvidenceIndex(folder, repo.git_dir, _LOCK_SECONDS)
+            found |= {**index.counts(), "head": index.position()[0] or None}
+            found["current"] = index.position() == position(repo) and not found["unread"]
+    return found
