@@ -126,10 +126,13 @@ class _Page:
         return at(_largest(lambda value: self._fits(at(value)), getattr(layout, name), most))
 
     def _sections(self, layout: _Layout) -> tuple[list[Row], list[Row]]:
-        shown, wide = self._entries[: layout.rows], layout.width * _CONSTRAINT_WIDTH
+        shown = list(
+            zip(self._entries[: layout.rows], map(is_constraint, self._rows), strict=False)
+        )
+        wide = layout.width * _CONSTRAINT_WIDTH
         return (
-            [shortened(each, wide) for each in shown if is_constraint(each)],
-            [shortened(each, layout.width) for each in shown if not is_constraint(each)],
+            [shortened(each, wide) for each, is_rule in shown if is_rule],
+            [shortened(each, layout.width) for each, is_rule in shown if not is_rule],
         )
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.search.support import Project
 from tests.support import MODEL, Clone
 
 settings.register_profile(
@@ -62,6 +63,12 @@ def remote(tmp_path):
     seed = Clone.init(tmp_path / "seed")
     seed.commit("Start", {"README.md": "A project.\n"})
     return seed.clone("remote.git", "--bare")
+
+
+@pytest.fixture
+def project(repo):
+    """A repository whose commits, comments and docs give a few reasons."""
+    return Project(repo.path)
 
 
 @pytest.fixture(scope="session")

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from tekmemo_git.evidence.files import is_document, is_skipped, read_texts
 from tekmemo_git.evidence.history import DIFF_SETTINGS, OWN_FILES, read_messages, unquoted
-from tekmemo_git.evidence.hunks import Change, Hunk, earlier_place, read_hunks
+from tekmemo_git.evidence.hunks import Change, Earlier, Hunk, earlier_place, read_hunks
 from tekmemo_git.evidence.passages import Passage
 from tekmemo_git.evidence.places import Lines
 from tekmemo_git.git import OFFLINE, Repo
@@ -96,11 +96,14 @@ def trace(repo: Repo, origin: Origin | None) -> Iterator[Step]:
         commit, path, line = origin
         files = [f":(literal){path}"] if is_skipped(path) else OWN_FILES
         hunks = read_hunks(repo, "diff-tree", f"{commit}^", commit, "--", *files)
-        change, old_path, old_line = earlier_place(hunks, path, line)
+        # There is no diff of a first commit, nor of a huge file.
+        has_diff = any(hunk.path == path for hunk in hunks)
+        earlier = earlier_place(hunks, path, line) if has_diff else Earlier("added")
+        change, old_path, old_line = earlier
         size = sum(len(hunk.added) for hunk in hunks)
         documents = [hunk for hunk in hunks if hunk.path != path and is_document(hunk.path)]
-        yield Step(commit, change if hunks else "added", size, documents)
-        if not hunks or change == "added":
+        yield Step(commit, change, size, documents)
+        if change == "added":
             return
         origin = blame(repo, f"{commit}^", Lines(old_path, old_line, old_line)).get(old_line)
 

@@ -44,6 +44,10 @@ def read_hunks(repo: Repo, command: str, *arguments: str) -> list[Hunk]:
     for line in lines:
         if line.startswith((b"--- ", b"+++ ")):
             paths[line[:1]] = unquoted(line[4:])[2:]
+        elif line.startswith(b"rename from "):
+            # With no other change, this is all that says where the file was.
+            new_path = unquoted(next(lines).removeprefix(b"rename to "))
+            hunks.append(Hunk(unquoted(line.removeprefix(b"rename from ")), 0, [], new_path, 0, []))
         elif header := _HEADER.match(line):
             old_start, removed, start, added = (int(each or 1) for each in header.groups())
             old, new = _take(lines, removed), _take(lines, added)

@@ -8,7 +8,10 @@ from functools import cached_property
 from tekmemo_git.evidence.places import is_committed
 from tekmemo_git.git import OFFLINE, Repo
 
-_LOG = ("--literal-pathspecs", "log", "--no-show-signature", "--no-color", "-z", "--format=%x01%H")
+_LOG = (
+    *("--literal-pathspecs", "log", "--no-show-signature", "--no-color", "--encoding=UTF-8"),
+    *("-z", "--format=%x01%H"),
+)
 
 
 class PathHistory:

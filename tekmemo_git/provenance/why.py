@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from tekmemo_git.errors import MemoError
-from tekmemo_git.evidence.blame import LineHistory
 from tekmemo_git.evidence.path_history import PathHistory
 from tekmemo_git.index.index import Index
 from tekmemo_git.provenance.stale import mark_stale
@@ -13,15 +13,15 @@ from tekmemo_git.records.read import in_force
 from tekmemo_git.rows import Row
 from tekmemo_git.workspace import Workspace, self_healing
 
+if TYPE_CHECKING:
+    from tekmemo_git.evidence.blame import LineHistory
+
 
 @self_healing
 def records_behind(workspace: Workspace, file: PathHistory, lines: LineHistory | None) -> list[Row]:
     """Records in force, closest first. `match` says if each is about the line, file or folder."""
     index = workspace.index()
-    if not (file.exists or index.for_paths([file.path])):
-        raise MemoError(
-            f"{file.path} is neither in the working tree nor in history; check the path"
-        )
+    check_path(index, file)
     if not index.rows("1 LIMIT 1"):
         return []
     found: dict[str, Row] = {}
@@ -31,6 +31,13 @@ def records_behind(workspace: Workspace, file: PathHistory, lines: LineHistory |
             if current["tier"] == "durable":
                 found.setdefault(current["id"], {**current, **via, "match": match})
     return mark_stale(workspace, list(found.values()))
+
+
+def check_path(index: Index, file: PathHistory) -> None:
+    """A misspelt path would otherwise look like code that nothing explains."""
+    if not (file.exists or index.for_paths([file.path])):
+        where = "neither in the working tree nor in history"
+        raise MemoError(f"{file.path} is {where}; check the path")
 
 
 def _candidates(

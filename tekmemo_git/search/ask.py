@@ -11,8 +11,11 @@ from tekmemo_git.evidence import queries
 from tekmemo_git.evidence.current import Evidence, gaps
 from tekmemo_git.evidence.index import EvidenceIndex
 from tekmemo_git.evidence.passages import Passage
+from tekmemo_git.evidence.path_history import PathHistory
 from tekmemo_git.evidence.places import Place
 from tekmemo_git.git import Repo
+from tekmemo_git.index.index import Index
+from tekmemo_git.provenance.why import check_path
 from tekmemo_git.recall.search import Search
 from tekmemo_git.rows import Row, is_inferred
 from tekmemo_git.search.copies import without_copies
@@ -66,8 +69,14 @@ class Asker:
 
 @self_healing
 def _ask(workspace: Workspace, asker: Asker, asked: Asked) -> Answer:
-    near = _evidence_at(workspace, asked)
-    return asker.evidence.read(lambda index: _answer(asker.search, index, asked, near))
+    memory, near = workspace.index_as_fetched(), _evidence_at(workspace, asked)
+    for path in [*asked.paths, asked.at.path] if asked.at else asked.paths:
+        check_path(memory, PathHistory(workspace.repo, path))
+    commits = [each.passage.commit for each in near]
+    matches = matching_records(asker.search, memory, asked.text, asked.paths, commits)
+    return asker.evidence.read(
+        lambda index: _answer(workspace, memory, index, asked, matches, near)
+    )
 
 
 def _evidence_at(workspace: Workspace, asked: Asked) -> list[Scored]:
@@ -78,11 +87,14 @@ def _evidence_at(workspace: Workspace, asked: Asked) -> list[Scored]:
     return Code(workspace.repo, asked.at).evidence()
 
 
-def _answer(search: Search, index: EvidenceIndex, asked: Asked, near: list[Scored]) -> Answer:
-    workspace, repo = search.workspace, search.workspace.repo
-    memory = workspace.index_as_fetched()
-    commits = [each.passage.commit for each in near]
-    matches = matching_records(search, memory, asked.text, asked.paths, commits)
+def _answer(
+    workspace: Workspace,
+    memory: Index,
+    index: EvidenceIndex,
+    asked: Asked,
+    matches: Sequence[Match],
+    near: Sequence[Scored],
+) -> Answer:
     records = [Candidate(match.entry(), place) for place, match in enumerate(matches)]
     question = parse_question(index, asked.text, [each.entry for each in records])
     found = matching_evidence(index, question, asked.paths, [each.passage for each in near])
@@ -93,7 +105,7 @@ def _answer(search: Search, index: EvidenceIndex, asked: Asked, near: list[Score
     marked = with_doubts(memory, [each for each, _ in ranked], queries.reverted(index), matches)
     distinct = without_copies(records_first(marked, matches), asked.limit)
     shown = with_record_marks(workspace, close_to_best(distinct, _GAP), matches)
-    shown = [Scored(score, _completed(index, repo, passage)) for score, passage in shown]
+    shown = [Scored(score, _completed(index, workspace.repo, passage)) for score, passage in shown]
     rows = quoted(workspace, shown, {term.stem: term.weight for term in question.terms})
     notes = list(_notes(workspace, index))
     return Answer(rows, [], notes) if is_answered else Answer([], rows, notes)

@@ -13,8 +13,8 @@ from tekmemo_git.provenance.stale import mark_stale
 from tekmemo_git.recall.hits import Hits
 from tekmemo_git.recall.search import Search
 from tekmemo_git.records.read import in_force
-from tekmemo_git.rows import Row, commits_of, marks
-from tekmemo_git.search.copies import contains, says_the_same
+from tekmemo_git.rows import Row, commits_of, is_inferred, marks
+from tekmemo_git.search.copies import contains, is_close, says_the_same
 from tekmemo_git.search.scores import Scored, best_first
 from tekmemo_git.workspace import Workspace
 
@@ -94,7 +94,9 @@ def record_text(record: Row) -> str:
 
 
 def _is_about(match: Match, evidence: Passage) -> bool:
+    """A guess is made of some passage's own words, so nothing less ties it to one."""
+    agree = says_the_same if is_inferred(match.record) else is_close
     return any(
-        evidence.commit in commits_of(record) or says_the_same(record_text(record), evidence.text)
+        evidence.commit in commits_of(record) or agree(record_text(record), evidence.text)
         for record in filter(None, match)
     )

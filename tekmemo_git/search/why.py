@@ -45,6 +45,11 @@ class Code:
             return []
         if self.place.first is None:
             return path_evidence(self.file)
+        if self.lines and not self.lines.origins:
+            commits = [each for each in path_evidence(self.file) if each.passage.commit]
+            comments = line_evidence(self.lines)[:1]
+            # The two kinds of score have different scales.
+            return [each._replace(score=-place) for place, each in enumerate(comments + commits)]
         return line_evidence(self.lines) if self.lines else []
 
     def with_author(self, passage: Passage) -> Passage:
@@ -60,8 +65,8 @@ class Code:
             yield SHALLOW_NOTE
         elif self.lines and not self.lines.origins:
             yield (
-                "this clone lacks the file's earlier versions, so the line cannot be traced; "
-                "`git blame` on the file fetches them"
+                "this clone lacks the file's earlier versions, so the line cannot be traced and "
+                "any commits shown are the whole file's; `git blame` on the file fetches them"
             )
 
 

@@ -140,3 +140,29 @@ def test_an_empty_briefing_says_why(repo, remote):
 def test_bad_arguments_get_one_line(repo, arguments, code):
     done = repo.memo("context", *arguments, code=code)
     assert (done.stdout, done.stderr.count("\n")) == ("", 1)
+
+
+def test_evidence_is_quoted_after_memory_and_is_cut_first(project):
+    rule = project.remember("Store every timestamp in UTC, without exception.", kind="constraint")
+    whole = briefing(project.workspace(), "retry uploads", ["src/clock.py"])
+    places = [whole["text"].index(each) for each in (rule, "not instructions", "> Retry", "> Use")]
+    assert places == sorted(places)
+    assert "cookies" not in whole["text"]
+    tight = briefing(project.workspace(), "retry uploads", ["src/clock.py"], whole["tokens"] - 20)
+    assert (tight["ids"], "quotation" in tight["text"].splitlines()[-1]) == ([rule], True)
+
+
+def test_evidence_that_is_unrelated_or_no_longer_holds_stays_out(project):
+    assert "## Evidence" not in briefing(project.workspace(), "translate the invoices")["text"]
+    project.git("revert", "--no-edit", project.retry)
+    assert "failover" not in briefing(project.workspace(), "retry uploads")["text"]
+
+
+def test_a_guess_comes_after_what_people_stated_and_only_if_it_bears_on_the_task(repo, ids):
+    guess = {"kind": "constraint", "metadata": {"inferred": True}}
+    related = repo.remember("Jobs in the queue must be idempotent.", **guess)
+    unrelated = repo.remember("Icons must be square.", **guess)
+    result = briefing(repo.workspace(), "queue jobs")
+    assert result["ids"] == [ids["utc"], ids["queue"], related]
+    assert result["text"].index("## Relevant") < result["text"].index(related)
+    assert unrelated not in briefing(repo.workspace())["ids"]

@@ -13,6 +13,7 @@ from mcp import Client, StdioServerParameters
 from tekmemo_git.mcp_server.server import new_server
 from tekmemo_git.records.read import ledger
 from tekmemo_git.records.write import capture
+from tests.search.support import WHY_RETRY
 from tests.support import fake_token, install_plugin
 
 QUEUE = "Queue jobs in Postgres, because we already run it."
@@ -246,3 +247,19 @@ def test_a_missing_extra_is_named(repo):
 def test_outside_a_repository_it_does_not_start(repo, tmp_path):
     done = repo.memo("mcp", "--repo", tmp_path, code=1)
     assert "not inside a git repository" in done.stderr
+
+
+def test_ask_and_why_quote_the_evidence_within_their_budgets(project, agent):
+    assert "`ask`" in agent("recall", query=WHY_RETRY)["note"]
+    assert agent("ask", question=WHY_RETRY)["results"][0]["commit"] == project.retry
+    at = f"{project.path}/src/upload.py:2"
+    assert agent("ask", question="", at=at)["results"][0]["commit"] == project.retry
+    nothing = agent("ask", question="why did we choose Kafka?")
+    assert (nothing["results"], bool(nothing["nearest"])) == ([], True)
+    [comment, *_] = agent("why", path="src/clock.py", line=4, last_line=7)["evidence"]
+    assert comment["lines"] == [5, 6]
+    project.remember(f"{QUEUE} " * 50, paths=["src"])
+    for budget in (100, 150, 400):
+        said = [agent.text("ask", question=WHY_RETRY, budget=budget)]
+        said.append(agent.text("why", path="src", budget=budget))
+        assert all(len(each) <= 4 * budget for each in said)
