@@ -46,7 +46,11 @@ class PathHistory:
 
     @cached_property
     def _log(self) -> list[list[str]]:
-        options = () if self.is_folder else ("--follow", "--name-only")
-        done = self.repo.run(*_LOG, *options, "--", self.path, check=False, env=OFFLINE)
+        following = ("--no-follow",) if self.is_folder else ("--follow", "--name-only")
+        # Finding a rename needs the old files, which a partial clone lacks.
+        for options in (following, ("--no-follow",)):
+            done = self.repo.run(*_LOG, *options, "--", self.path, check=False, env=OFFLINE)
+            if not done.returncode:
+                break
         entries = os.fsdecode(done.stdout).split("\x01")[1:]
         return [[field.strip("\n") for field in entry.split("\0")] for entry in entries]

@@ -41,13 +41,18 @@ WEIGHTS = {
 
 _FAR_ABOVE, _FAR_BELOW, _NEAR = 40, 15, 3
 _SHORT_TERMS = 20
+_GAP = 5.0
 _MAX_DOCUMENTS = 4
 
 Weighable = tuple[Passage, Signals]
 
 
 def line_evidence(history: LineHistory) -> list[Scored]:
-    return best_first(Scored(weighed(found, WEIGHTS), each) for each, found in candidates(history))
+    """A comment far behind the best is about other code. A commit did touch these lines."""
+    ranked = best_first(
+        Scored(weighed(found, WEIGHTS), each) for each, found in candidates(history)
+    )
+    return [each for each in ranked if each.passage.commit or each.score >= ranked[0].score - _GAP]
 
 
 def line_terms(history: LineHistory, around: int = 0) -> set[str]:

@@ -14,7 +14,7 @@ from tekmemo_git.evidence.lines import line_keys
 from tekmemo_git.evidence.passages import Passage, word_count
 from tekmemo_git.evidence.path_history import PathHistory
 from tekmemo_git.evidence.reasons import explains, reasoning
-from tekmemo_git.search.scores import Scored, Signals, best_first, weighed
+from tekmemo_git.search.scores import Scored, Signals, best_first, close_to_best, weighed
 
 _WEIGHTS = {
     "reasoning": 1.5,
@@ -28,6 +28,7 @@ _WEIGHTS = {
     "rank": -1.0,
 }
 _MAX_COMMITS, _MAX_DIFFS, _MAX_FILES = 2000, 40, 200
+_GAP = 5.0
 _SHORT_WORDS, _OPENING_LINES = 40, 30
 
 
@@ -38,11 +39,12 @@ def path_evidence(history: PathHistory) -> list[Scored]:
     texts = dict(zip(paths, read_texts(history.repo, [blobs[path] for path in paths]), strict=True))
     # Without all of the files, nobody can say that a commit's lines are gone.
     is_whole = len(paths) == len(blobs) and (bool(paths) or not history.is_at_head)
-    return best_first(
+    ranked = best_first(
         Scored(score + _WEIGHTS["rank"] * math.log1p(rank), passage)
         for kind in (_commits(history, texts, is_whole), _comments(history, texts))
         for rank, (score, passage) in enumerate(best_first(kind))
     )
+    return close_to_best(ranked, _GAP)
 
 
 def _commits(history: PathHistory, texts: dict[str, str], is_whole: bool) -> Iterator[Scored]:

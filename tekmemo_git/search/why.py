@@ -19,11 +19,10 @@ from tekmemo_git.search.by_path import path_evidence
 from tekmemo_git.search.copies import without_copies
 from tekmemo_git.search.marks import with_doubts
 from tekmemo_git.search.quoting import quoted
-from tekmemo_git.search.scores import Scored, close_to_best
+from tekmemo_git.search.scores import Scored
 from tekmemo_git.workspace import Workspace, self_healing
 
 _FOR_LINES, _FOR_A_PATH = 3, 5
-_GAP = 5.0
 
 
 class Explanation(NamedTuple):
@@ -88,6 +87,6 @@ def why(workspace: Workspace, place: Place, limit: int | None = None) -> Explana
 def evidence_for(workspace: Workspace, code: Code, limit: int | None = None) -> list[Row]:
     marked = with_doubts(workspace.index(), code.evidence(), {}, ())
     distinct = without_copies(marked, limit or (_FOR_LINES if code.lines else _FOR_A_PATH))
-    shown = [Scored(score, code.with_author(each)) for score, each in close_to_best(distinct, _GAP)]
+    shown = [Scored(score, code.with_author(each)) for score, each in distinct]
     wanted = line_terms(code.lines) if code.lines else set()
     return quoted(workspace, shown, {term: 1 / len(wanted) for term in wanted})

@@ -84,7 +84,7 @@ def test_huge_minified_vendored_and_generated_files_are_not_quoted(project):
     commit = project.commit("Add the assets", files)
     assert not any("walrus" in each["text"] for each in everything(project, "why walrus cache?"))
     for name in ("huge.py:7", "app.js:2", "vendor/lib.py:1"):
-        assert [each.get("commit") for each in evidence(project, name)] == [commit]
+        assert commits(evidence(project, name)) == [commit]
 
 
 @pytest.mark.parametrize("encoding", ["ISO-8859-1", "UTF-8"])
