@@ -21,7 +21,7 @@ from tekmemo_git.search.signals import signals
 from tekmemo_git.workspace import Workspace
 
 PENALTY = 0.02
-SILENT = 0.85
+SILENT = 0.9
 # Young repositories need an answer too, so samples of each history stand in for them.
 SAMPLES = (6, 12, 40, 200, 1000)
 

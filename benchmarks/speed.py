@@ -178,6 +178,15 @@ def run(folder: Path, *command: str, check: bool = True) -> tuple[float, float]:
     return seconds, usage.ru_maxrss / 1000
 
 
+def isolate(scratch: Path) -> None:
+    """From the user's git config, and from any other install of the product."""
+    config = scratch / "gitconfig"
+    config.write_text("[user]\nname = Bench\nemail = bench@example.com\n[gc]\nauto = 0\n")
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed package has its bytecode.
+    os.environ["GIT_CONFIG_GLOBAL"] = str(config)
+    os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folders", nargs="+", type=Path)
@@ -186,11 +195,7 @@ def main() -> None:
     args = parser.parse_args()
     corpus = Corpus(args.folders)
     with tempfile.TemporaryDirectory() as scratch:
-        config = Path(scratch, "gitconfig")
-        config.write_text("[user]\nname = Bench\nemail = bench@example.com\n[gc]\nauto = 0\n")
-        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed package has its bytecode.
-        os.environ["GIT_CONFIG_GLOBAL"] = str(config)
-        os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+        isolate(Path(scratch))
         benches = [Bench(Path(tempfile.mkdtemp(dir=scratch)), corpus, size) for size in args.sizes]
         for number, bench in itertools.product(range(args.runs), benches):
             bench.round(number)

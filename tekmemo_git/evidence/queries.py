@@ -34,6 +34,11 @@ def frequency(index: EvidenceIndex, term: str) -> Frequency:
     return Frequency(**dict(found))
 
 
+def are_near(index: EvidenceIndex, term: str, other: str) -> bool:
+    sql = "SELECT 1 FROM words WHERE words MATCH ? LIMIT 1"
+    return bool(index.db.execute(sql, (f'NEAR("{term}" "{other}", 3)',)).fetchone())
+
+
 def matching(
     index: EvidenceIndex, terms: Sequence[str], paths: Sequence[str], depth: int
 ) -> list[Entry]:

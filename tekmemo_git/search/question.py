@@ -5,13 +5,14 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from tekmemo_git.evidence import queries
 from tekmemo_git.evidence.index import Entry, EvidenceIndex
 from tekmemo_git.evidence.terms import name_words, stem, terms
 
-_MAX_TERMS = 40
+_MAX_CHARACTERS, _MAX_TERMS = 2000, 40
 # A handful of passages cannot show which words are rare, so rarity is judged as if among more.
 _UNSEEN_PASSAGES = 100
 # Ways of asking, which no answer needs to repeat.
@@ -19,7 +20,9 @@ _ASKING = frozenset(
     terms("""actually also anyway bother come deal even ever exist get got instead like made make
     need one point purpose rather really reason still thing way""")
 )
-_NAME = re.compile(r"(?<!\w)--?[a-zA-Z][\w-]*\w|\b\w+(?:[_./:-]+\w+)+|\b\w*[a-z][A-Z]\w*")
+_NAME = re.compile(
+    r"(?<!\w)--?[a-zA-Z][\w-]*\w|\b\w+(?:[_./:-]+\w+)+|\b\w*[a-z][A-Z]\w*|(?<=[a-z,] )\w*[A-Z0-9]\w*"
+)
 # What follows is the setting or the other way, and less the thing that is asked about.
 _ASIDE = re.compile(r"(?i)\b(?:instead of|rather than|even though|when|if|and not)\b")
 _ASIDE_WEIGHT = 0.65
@@ -32,17 +35,19 @@ class Term(NamedTuple):
     weight: float  # Its share in ranking. A question's weights add up to 1.
     rarity: float  # Its share of what is specific in the question. These add up to 1 too.
     is_unseen: bool  # No passage has it.
+    is_name: bool  # It is typed as an identifier, a proper name or a number is.
 
 
 class Question(NamedTuple):
     terms: list[Term]
-    names: list[str]  # Identifiers, flags and file names.
     is_about_absence: bool
     passages: int  # How many it is put to.
+    unsaid: set[str]  # The stems of its two-word phrases that no passage has, such as "DNS cache".
 
 
 def parse_question(index: EvidenceIndex, text: str, records: Sequence[Entry] = ()) -> Question:
     """`records` are searched beside the index, so their words are not unseen."""
+    text = text[:_MAX_CHARACTERS]
     said = {stem(word): word for word in name_words(text)}
     stems = [each for each in said if each not in _ASKING][:_MAX_TERMS]
     main = set(terms(_ASIDE.split(text)[0]))
@@ -56,12 +61,32 @@ def parse_question(index: EvidenceIndex, text: str, records: Sequence[Entry] = (
     ]
     seen = {each for each, counts in zip(stems, found, strict=True) if any(counts)}
     seen.update(term for record in records for term in (*record.said, *record.code))
+    # In a question that is all in capitals, they mean nothing.
+    named = set(terms(" ".join(_NAME.findall(text.lower() if text.isupper() else text))))
     return Question(
         [
-            Term(each, said[each], weight / sum(weights), rarity / sum(rarities), each not in seen)
+            Term(
+                each,
+                said[each],
+                weight / sum(weights),
+                rarity / sum(rarities),
+                each not in seen,
+                each in named,
+            )
             for each, weight, rarity in zip(stems, weights, rarities, strict=True)
         ],
-        names=_NAME.findall(text)[:_MAX_TERMS],
         is_about_absence=bool(_ABSENCE.search(text)),
         passages=passages,
+        unsaid={
+            each
+            for pair in _phrases(text, stems)
+            if not (queries.are_near(index, *pair) or any({*pair} <= {*r.said} for r in records))
+            for each in pair
+        },
     )
+
+
+def _phrases(text: str, stems: Sequence[str]) -> set[tuple[str, str]]:
+    words = map(terms, re.findall(r"[\w']+", text))
+    pairs = {(left[-1], right[0]) for left, right in pairwise(words) if left and right}
+    return {(left, right) for left, right in pairs if left != right and {left, right} <= {*stems}}

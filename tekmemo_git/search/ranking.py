@@ -20,30 +20,40 @@ if TYPE_CHECKING:
     from tekmemo_git.embedding.table import StaticEmbedder
 
 WEIGHTS = {
-    "dense": 4.2,
-    "in_a_word": 6.7,
-    "meaning": 3.46,
+    "dense": 4.07,
+    "in_a_word": 6.71,
+    "meaning": 3.57,
     "opening": 2.03,
     "path": 2.11,
-    "code": 5.56,
-    "removed": 2.12,
-    "covered": 2.54,
-    "phrase": 1.24,
-    "name": 0.63,
-    "specific": 0.54,
-    "reasoning": 1.37,
+    "code": 5.35,
+    "removed": 2.0,
+    "covered": 2.45,
+    "phrase": 1.26,
+    "lacks_name": -0.78,
+    "lacks_number": -0.85,
+    "specific": 0.08,
+    "reasoning": 1.39,
     "explains": 0.54,
-    "length": -1.01,
-    "not_short": 2.23,
-    "markup": -1.23,
-    "subject_only": -1.84,
-    "doc": 1.91,
+    "length": -1.04,
+    "not_short": 2.21,
+    "markup": -1.17,
+    "subject_only": -1.89,
+    "doc": 1.86,
     "test": -0.48,
-    "removal": 1.69,
-    "living": 0.9,
+    "removal": 1.71,
+    "living": 0.91,
     "place": -0.6,
 }
-CONFIDENCE = {"base": -2.59, "specific": 8.44, "unseen": -14.56, "lead": 1.27, "passages": -0.18}
+CONFIDENCE = {
+    "base": -1.71,
+    "specific": 7.67,
+    "unseen": -14.82,
+    "unsaid": -2.94,
+    "lacks_name": -1.94,
+    "lacks_number": -5.64,
+    "lead": 1.42,
+    "passages": -0.07,
+}
 
 DEPTH = 100
 _RIVALS = 10
@@ -95,6 +105,10 @@ def confidence_signals(question: Question, ranked: Sequence[tuple[float, Signals
         "base": 1,
         "specific": max(values["specific"] for _, values in ranked[:3]),
         "unseen": size * sum(term.rarity for term in question.terms if term.is_unseen),
+        "unsaid": size
+        * sum(term.rarity for term in question.terms if term.stem in question.unsaid),
+        "lacks_name": min(values["lacks_name"] for _, values in ranked[:3]),
+        "lacks_number": min(values["lacks_number"] for _, values in ranked[:3]),
         "lead": size * (rivals[0] - sum(rivals) / len(rivals)),
         "passages": math.log(min(question.passages, _LARGEST_FITTED) + 10),
     }

@@ -59,7 +59,7 @@ def signals(
 def _match(
     question: Question, entry: Entry, anywhere: list[float], opening: list[float]
 ) -> Signals:
-    """Each is the share of the question that is found in one way."""
+    """Most are the share of the question that is found in one way."""
     stems, text = [term.stem for term in question.terms], entry.passage.text.lower()
 
     def share(found: Iterable[float]) -> float:
@@ -72,6 +72,10 @@ def _match(
     counts, saturation = Counter(entry.said), 0.85 + len(entry.said) / 80
     said, code, removed = among(counts), among(entry.code), among(entry.removed)
     covered = list(map(max, said, code, removed, map(_related, anywhere)))
+    lacked = [
+        term for term, *has in zip(question.terms, said, code, removed, strict=True) if not any(has)
+    ]
+    numbers = [term.stem for term in lacked if term.stem[0].isdigit()]
     asked_pairs = set(pairwise(stems))
     paired = asked_pairs.intersection((*pairwise(entry.said), *pairwise(entry.code)))
     return {
@@ -84,18 +88,15 @@ def _match(
         "removed": share(removed) / (1 + len(entry.removed) / _SMALL_CHANGE_TERMS),
         "covered": share(covered),
         "phrase": share(among(stem for pair in paired for stem in pair)),
-        "name": _names_found(question, entry, text),
+        "lacks_name": any(term.is_name and term.stem not in numbers for term in lacked),
+        "lacks_number": not all(_has_number(entry, number) for number in numbers),
         "specific": sum(map(mul, (term.rarity for term in question.terms), covered)),
     }
 
 
-def _names_found(question: Question, entry: Entry, text: str) -> float:
-    code, paths = set(entry.code), " ".join(entry.paths).lower()
-    found = [
-        name.lower() in text or name.lower() in paths or code.issuperset(terms(name))
-        for name in question.names
-    ]
-    return sum(found) / max(len(found), 1)
+def _has_number(entry: Entry, number: str) -> bool:
+    """In any unit: 30 seconds may be written `30s` or `30000`."""
+    return any(term.startswith(number) for term in (*entry.said, *entry.code, *entry.removed))
 
 
 def _quality(question: Question, candidate: Candidate) -> Signals:
