@@ -27,12 +27,16 @@ class Bench:
         run(clone.parent, "git", "clone", "-qs", str(source.resolve()), str(clone))
         self.clone, self.chance = clone, random.Random(0)
         self.subjects = self.git("log", "--no-merges", "--format=%s")
-        self.files = self.git("ls-files", *SOURCE)
+        self.files = [
+            each for each in self.git("ls-files", *SOURCE) if not (clone / each).is_symlink()
+        ]
         self.seconds: dict[str, list[float]] = defaultdict(list)
         self.megabytes: dict[str, float] = {}
 
     def git(self, *arguments: str) -> list[str]:
-        said = subprocess.check_output(["git", *arguments], cwd=self.clone)
+        said = subprocess.check_output(
+            ["git", *arguments], cwd=self.clone, stderr=subprocess.DEVNULL
+        )
         return said.decode(errors="replace").splitlines()
 
     def timed(self, name: str, *command: str) -> None:
@@ -79,16 +83,17 @@ class Bench:
         log, np = median["log -p"], median["np"]
         pairs = zip(self.seconds["why"], self.seconds["log -L"], strict=True)
         shares = [why / (2 * np + 2 * traced) for why, traced in pairs]
-        built = {
-            name: f"{median[name]:.1f} s, {median[name] / log:.1f} times, {self.megabytes[name]:.0f} MB"
-            for name in ("first", "whole index")
-        }
+
+        def built(name: str) -> str:
+            seconds = median[name]
+            return f"{seconds:.1f} s, {seconds / log:.1f} times that, {self.megabytes[name]:.0f} MB"
+
         return {
             "Commits": f"{len(self.git('rev-list', 'HEAD')):,}",
             "py and np": f"{median['py'] * 1000:.0f} ms and {np * 1000:.0f} ms",
             "`git log -p -U0`": f"{log:.1f} s",
-            "First `ask`": built["first"],
-            "`reindex`": built["whole index"],
+            "First `ask`": built("first"),
+            "`reindex`": built("whole index"),
             "Index on disk": f"{self.disk / 1e6:.0f} MB",
             "A later `ask`": f"{median['later'] / np:.1f} np",
             "The first `ask` after a commit": f"{median['after a commit'] / np:.1f} np",

@@ -1,20 +1,18 @@
-"""A place in the working tree, as users type it, and where it is at HEAD."""
+"""A place in the working tree, as users type it."""
 
 from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from tekmemo_git.errors import MemoError, UsageError
-from tekmemo_git.evidence.hunks import Earlier, Hunk, earlier_place, read_hunks
 from tekmemo_git.git import OFFLINE, Repo
 from tekmemo_git.terminal import counted
 
 # Editors and compilers print PATH:LINE:COLUMN.
 _LOCATED = re.compile(r"(.+?):(\d{1,9})(?:[-,](\d{1,9})|:\d+)?:?")
-_MAX_LINES_TRIED = 200
 
 
 class Place(NamedTuple):
@@ -36,23 +34,6 @@ def parse_place(repo: Repo, typed: str) -> Place:
     if not located or (repo.start / typed).exists():
         return Place(repo.path_from_root(typed))
     return Place(repo.path_from_root(located[1]), int(located[2]), int(located[3] or located[2]))
-
-
-def committed_lines(repo: Repo, place: Place) -> Lines | None:
-    """Where these lines of the working tree are at HEAD. None if none of them is committed."""
-    lines = checked_lines(repo, place)
-    if not (repo.has_worktree and (repo.root / place.path).exists()):
-        return lines
-    # The whole tree is compared only if the lines may have come from another file.
-    for paths in ([f":(literal){place.path}"], []):
-        hunks = read_hunks(repo, "diff-index", "-w", "HEAD", "--", *paths)
-        numbers = range(lines.first, lines.last + 1)
-        first = _first_committed(hunks, place.path, numbers[:_MAX_LINES_TRIED])
-        if first and is_committed(repo, first.path):
-            last = _first_committed(hunks, place.path, numbers[::-1][:_MAX_LINES_TRIED]) or first
-            end = last.line if last.path == first.path else first.line
-            return Lines(first.path, first.line, max(first.line, end))
-    return None
 
 
 def is_committed(repo: Repo, path: str) -> bool:
@@ -86,8 +67,3 @@ def file_bytes(repo: Repo, path: str) -> bytes:
     if found.returncode:
         raise MemoError(f"cannot trace a line of {path}, as no such file is here; check the path")
     return found.stdout
-
-
-def _first_committed(hunks: Sequence[Hunk], path: str, numbers: Iterable[int]) -> Earlier | None:
-    places = (earlier_place(hunks, path, number) for number in numbers)
-    return next((each for each in places if each.change != "added"), None)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import re
+from functools import lru_cache
 
 _WORD = re.compile(r"[a-z]+(?:['’]t)?")
 _CAUSE = "because since due cause causes caused causing reason reasons why rationale therefore"
@@ -37,5 +38,6 @@ def explains(text: str) -> bool:
     return not _words(text).isdisjoint(_EXPLAINING)
 
 
+@lru_cache(1)
 def _words(text: str) -> set[str]:
     return set(_WORD.findall(text.lower().replace("’", "'")))

@@ -22,7 +22,7 @@ from tekmemo_git.search.copies import without_copies
 from tekmemo_git.search.marks import is_code_gone, with_doubts
 from tekmemo_git.search.question import Question, parse_question
 from tekmemo_git.search.quoting import quoted
-from tekmemo_git.search.ranking import is_confident, matching_evidence, scored
+from tekmemo_git.search.ranking import DEPTH, is_confident, matching_evidence, scored
 from tekmemo_git.search.records import Match, matching_records, records_first, with_record_marks
 from tekmemo_git.search.scores import Scored, close_to_best
 from tekmemo_git.search.signals import Candidate
@@ -97,7 +97,8 @@ def _answer(
 ) -> Answer:
     records = [Candidate(match.entry(), place) for place, match in enumerate(matches)]
     question = parse_question(index, asked.text, [each.entry for each in records])
-    found = matching_evidence(index, question, asked.paths, [each.passage for each in near])
+    at_hand, depth = [each.passage for each in near], max(DEPTH, 2 * asked.limit)
+    found = matching_evidence(index, question, asked.paths, at_hand, depth)
     bonuses = _bonuses(matches, near)
     ranked = scored(question, [*records, *found], _static_model(workspace), bonuses)
     is_answered = is_confident(question, ranked) or bool(near and _is_vague(question))
@@ -140,7 +141,7 @@ def _completed(index: EvidenceIndex, repo: Repo, passage: Passage) -> Passage:
 
 
 def _static_model(workspace: Workspace) -> StaticEmbedder | None:
-    """A model that reads in context would take too long over a hundred passages."""
+    """A model that reads in context would take too long over so many passages."""
     if workspace.embedder is None:
         return None
     from tekmemo_git.embedding.table import StaticEmbedder

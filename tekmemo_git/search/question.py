@@ -21,7 +21,8 @@ _ASKING = frozenset(
     need one point purpose rather really reason still thing way""")
 )
 _NAME = re.compile(
-    r"(?<!\w)--?[a-zA-Z][\w-]*\w|\b\w+(?:[_./:-]+\w+)+|\b\w*[a-z][A-Z]\w*|(?<=[a-z,] )\w*[A-Z0-9]\w*"
+    r"(?<!\w)--?[a-zA-Z][\w-]*\w|\b\w+(?:[_./:-]+\w+)+|\b\w*[a-z][A-Z]\w*"
+    r"|(?<=[a-z,] )\w*[A-Z0-9]\w*"
 )
 # What follows is the setting or the other way, and less the thing that is asked about.
 _ASIDE = re.compile(r"(?i)\b(?:instead of|rather than|even though|when|if|and not)\b")

@@ -55,7 +55,8 @@ CONFIDENCE = {
     "passages": -0.07,
 }
 
-DEPTH = 100
+# Twice as many candidates find no more answers.
+DEPTH = 50
 _RIVALS = 10
 # Among far fewer passages than this, most words are unseen whether or not there is an answer.
 _MANY_PASSAGES = 1000
@@ -67,9 +68,10 @@ def matching_evidence(
     question: Question,
     paths: Sequence[str] = (),
     also: Sequence[Passage] = (),
+    depth: int = DEPTH,
 ) -> list[Candidate]:
     """The best by BM25, and `also`, which are placed as if they were among the best."""
-    entries = queries.matching(index, [term.stem for term in question.terms], paths, DEPTH)
+    entries = queries.matching(index, [term.stem for term in question.terms], paths, depth)
     placed = {entry.passage.key: (entry, place) for place, entry in enumerate(entries)}
     for place, passage in enumerate(also):
         if entry := queries.entry_of(index, passage):

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from tekmemo_git.embedding.filler import FILLER
 from tekmemo_git.embedding.table import StaticEmbedder, unit
 from tekmemo_git.recall.meaning import word_vectors
 from tekmemo_git.search.question import Term
@@ -20,7 +21,7 @@ def similarities(
     """For each text, each term's best cosine: with any of its tokens, and with its first few."""
     unseen = {term.word for term in terms if term.is_unseen}
     asked = word_vectors(model, [term.word for term in terms], unseen)
-    tokenized = model.tokenize([text[:_CHARACTERS] for text in texts])
+    tokenized = model.tokenize([_telling_words(text) for text in texts])
     distinct, places = np.unique(np.concatenate(tokenized), return_inverse=True)
     cosines = np.einsum("wd,td->wt", asked, unit(model.token_vectors(distinct)))
     ends = np.cumsum([len(tokens) for tokens in tokenized])
@@ -31,3 +32,9 @@ def similarities(
         )
         for of_text in np.split(cosines[:, places], ends[:-1], axis=1)
     ]
+
+
+def _telling_words(text: str) -> str:
+    """Tokenizing is the slow part, and a repeat or a filler word would change no best cosine."""
+    words = dict.fromkeys(text[:_CHARACTERS].split())
+    return " ".join(word for word in words if word.lower() not in FILLER)

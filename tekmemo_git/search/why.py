@@ -10,7 +10,8 @@ from tekmemo_git.evidence.blame import LineHistory, with_author
 from tekmemo_git.evidence.current import SHALLOW_NOTE, is_enabled
 from tekmemo_git.evidence.passages import Passage
 from tekmemo_git.evidence.path_history import PathHistory
-from tekmemo_git.evidence.places import Place, committed_lines
+from tekmemo_git.evidence.places import Place
+from tekmemo_git.evidence.uncommitted import committed_lines
 from tekmemo_git.git import Repo
 from tekmemo_git.provenance.why import records_behind
 from tekmemo_git.rows import Row
