@@ -5,14 +5,16 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import chain, zip_longest
 
+from tekmemo_git.evidence.terms import stem, terms
 from tekmemo_git.index.index import Index
 from tekmemo_git.recall.search import Search
+from tekmemo_git.recall.words import Words
 from tekmemo_git.records.filters import Filters
 from tekmemo_git.records.read import in_force
-from tekmemo_git.rows import Row, is_inferred
+from tekmemo_git.rows import Row, headline, is_inferred
 
-_MATCHES, _INFERRED = 20, 5
-_SHARE_OF_BEST, _LEAST_SCORE = 0.7, 0.35
+_MATCHES, _INFERRED = 20, 3
+_SHARE_OF_BEST, _LEAST_SHARE_OF_A_GUESS, _IN_PASSING = 0.7, 0.6, 0.25
 # Past this many, general constraints wait behind what is relevant instead of crowding it out.
 _GENERAL_FIRST = 10
 _LIVE = "type = 'record' AND status IN ('active', 'proposed') AND searchable"
@@ -22,7 +24,8 @@ def applicable(search: Search, query: str, paths: Sequence[str]) -> list[Row]:
     """The constraints that apply, what else is relevant, and last what was only inferred."""
     index = search.workspace.index()
     tied = _tied(index, paths)
-    related = _interleave(_matches(search, query), tied) if query or paths else _recent(index)
+    matches = _matches(search, index, query)
+    related = _interleave(matches, tied) if query or paths else _recent(index)
     # A rule for these very paths applies for certain; one that the words found only may.
     certain = {record["id"] for record in tied}
     specific = sorted(
@@ -44,14 +47,29 @@ def is_constraint(row: Row) -> bool:
     return row.get("kind") == "constraint" and not is_inferred(row)
 
 
-def _matches(search: Search, query: str) -> list[Row]:
+def _matches(search: Search, index: Index, query: str) -> list[Row]:
     """Recall also gives weak matches, which a person skims and an agent would act on."""
     found = search.recall(query, Filters(), _MATCHES)["results"] if query else []
-    return [
-        row
-        for row in found
-        if row["score"] >= max(_SHARE_OF_BEST * found[0]["score"], _LEAST_SCORE * is_inferred(row))
-    ]
+    words = Words(index, query)
+    shares = [_share_in_headline(words, row) for row in found]
+    bearings = [row["score"] * (_IN_PASSING + s) for row, s in zip(found, shares, strict=True)]
+
+    def bears(place: int) -> bool:
+        row = found[place]
+        if is_constraint(row):  # It costs more to miss a rule than to read one.
+            return bool(row["score"] >= _SHARE_OF_BEST * found[0]["score"])
+        is_weak_guess = is_inferred(row) and shares[place] < _LEAST_SHARE_OF_A_GUESS
+        return bearings[place] >= _SHARE_OF_BEST * max(bearings) and not is_weak_guess
+
+    places = sorted(filter(bears, range(len(found))), key=lambda place: -bearings[place])
+    return [found[place] for place in places]
+
+
+def _share_in_headline(words: Words, row: Row) -> float:
+    """A long record has a task's common words by chance. Its headline says what it is about."""
+    said = set(terms(headline(row) if "content" in row else row["key"]))
+    pairs = zip(words.texts, words.weights, strict=True)
+    return sum(weight for word, weight in pairs if stem(word) in said)
 
 
 def _tied(index: Index, paths: Sequence[str]) -> list[Row]:

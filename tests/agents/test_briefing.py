@@ -166,3 +166,10 @@ def test_a_guess_comes_after_what_people_stated_and_only_if_it_bears_on_the_task
     assert result["ids"] == [ids["utc"], ids["queue"], related]
     assert result["text"].index("## Relevant") < result["text"].index(related)
     assert unrelated not in briefing(repo.workspace())["ids"]
+
+
+def test_a_long_record_that_has_the_tasks_words_in_passing_stays_out(repo, ids):
+    body = "The blue stack serves while the green one starts. Jobs in the queue wait meanwhile. "
+    passing = repo.remember(body * 5, title="Deploy without downtime", kind="decision")
+    assert passing in repo.memo("recall", "queue jobs").stdout
+    assert briefing(repo.workspace(), "queue jobs")["ids"] == [ids["utc"], ids["queue"]]
