@@ -101,7 +101,7 @@ def _answer(
     found = matching_evidence(index, question, asked.paths, at_hand, depth)
     bonuses = _bonuses(matches, near)
     ranked = scored(question, [*records, *found], _static_model(workspace), bonuses)
-    is_answered = is_confident(question, ranked) or bool(near and _is_vague(question))
+    is_answered = is_confident(question, ranked, found) or bool(near and _is_vague(question))
 
     marked = with_doubts(memory, [each for each, _ in ranked], queries.reverted(index), matches)
     distinct = without_copies(records_first(marked, matches), asked.limit)

@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from tekmemo_git.evidence import queries
-from tekmemo_git.evidence.index import EvidenceIndex
+from tekmemo_git.evidence.index import Entry, EvidenceIndex
 from tekmemo_git.evidence.passages import Passage
 from tekmemo_git.search.question import Question
 from tekmemo_git.search.scores import Scored, Signals, weighed
@@ -94,7 +94,14 @@ def scored(
     return sorted(found, key=lambda each: -each[0].score)
 
 
-def is_confident(question: Question, ranked: Sequence[tuple[Scored, Signals]]) -> bool:
+def is_confident(
+    question: Question, ranked: Sequence[tuple[Scored, Signals]], evidence: Sequence[Candidate]
+) -> bool:
+    entries = {each.entry.passage.key: each.entry for each in evidence}
+    best = [entries.get(each.passage.key) for each, _ in ranked[:3]]
+    # Records are few, so one word may well be enough to name one.
+    if all(best) and _share_only_a_word(question, list(filter(None, best))):
+        return False
     scores = [(each.score, values) for each, values in ranked]
     return bool(scores) and weighed(confidence_signals(question, scores), CONFIDENCE) > 0
 
@@ -114,3 +121,11 @@ def confidence_signals(question: Question, ranked: Sequence[tuple[float, Signals
         "lead": size * (rivals[0] - sum(rivals) / len(rivals)),
         "passages": math.log(min(question.passages, _LARGEST_FITTED) + 10),
     }
+
+
+def _share_only_a_word(question: Question, best: Sequence[Entry]) -> bool:
+    """Among many passages, some will have any one word of a question by chance."""
+    stems = {term.stem for term in question.terms}
+    shared = (stems.intersection((*each.said, *each.code, *each.removed)) for each in best)
+    is_large = question.passages >= _MANY_PASSAGES
+    return is_large and len(stems) > 1 and all(len(each) < 2 for each in shared)

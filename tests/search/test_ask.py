@@ -217,3 +217,11 @@ def test_the_api_gives_the_same_and_follows_head(project):
     assert memory.ask(WHY_RETRY).results == []
     with pytest.raises(MemoError, match="limit"):
         memory.ask(WHY_RETRY, limit=0)
+
+
+def test_one_word_in_common_is_no_answer_among_many_passages(project):
+    sections = (f"# Part {n}\n\nThe widget w{n} is painted colour c{n}.\n" for n in range(1000))
+    project.commit("Describe the widgets", {"docs/widgets.md": "\n".join(sections)})
+    assert results(project, "why monotonic cookies?") == []
+    assert results(project, "why monotonic?")[0]["path"] == "src/clock.py"
+    assert results(project, "why the monotonic clock?")[0]["path"] == "src/clock.py"
