@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import re
+import unicodedata
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -48,7 +49,7 @@ class Question(NamedTuple):
 
 def parse_question(index: EvidenceIndex, text: str, records: Sequence[Entry] = ()) -> Question:
     """`records` are searched beside the index, so their words are not unseen."""
-    text = text[:_MAX_CHARACTERS]
+    text = unicodedata.normalize("NFC", text[:_MAX_CHARACTERS])
     said = {stem(word): word for word in name_words(text)}
     stems = [each for each in said if each not in _ASKING][:_MAX_TERMS]
     main = set(terms(_ASIDE.split(text)[0]))
