@@ -4,7 +4,6 @@
 """
 
 import inspect
-import json
 import os
 import re
 import tempfile
@@ -96,6 +95,7 @@ def commands(clone):
 
 
 def json_fields(clone):
+    clone.git("config", "memo.model", "none")
     clone.memo("init", "--no-model")
     for step in SCENARIO:
         words = step.split("|" if "|" in step else " ")
