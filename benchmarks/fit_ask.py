@@ -1,4 +1,4 @@
-"""Fit the weights of `ask`, and print them for tekmemo_git/search/ranking.py."""
+"""Fit the weights of `ask`, and print them for tekmemo_git/search/ask/ranking.py."""
 
 import argparse
 import random
@@ -14,11 +14,11 @@ from why_questions import add_arguments, by_repository, fresh_clone, is_right
 from tekmemo_git.evidence.index import EvidenceIndex
 from tekmemo_git.evidence.reading import read_sources
 from tekmemo_git.evidence.refresh import refresh
-from tekmemo_git.search.question import Question, parse_question
-from tekmemo_git.search.ranking import confidence_signals, matching_evidence
+from tekmemo_git.records.workspace import Workspace
+from tekmemo_git.search.ask.question import Question, parse_question
+from tekmemo_git.search.ask.ranking import confidence_signals, matching_evidence
+from tekmemo_git.search.ask.signals import signals
 from tekmemo_git.search.scores import weighed
-from tekmemo_git.search.signals import signals
-from tekmemo_git.workspace import Workspace
 
 PENALTY = 0.02
 SILENT = 0.9

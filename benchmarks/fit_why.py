@@ -1,4 +1,4 @@
-"""Fit the weights of `why PATH:LINE`, and print them for tekmemo_git/search/by_line.py."""
+"""Fit the weights of `why PATH:LINE`, and print them for tekmemo_git/search/why/by_line.py."""
 
 import argparse
 from pathlib import Path
@@ -8,8 +8,8 @@ from why_questions import add_arguments, by_repository, fresh_clone, is_right
 
 from tekmemo_git.evidence.blame import LineHistory
 from tekmemo_git.evidence.places import Lines
-from tekmemo_git.git import Repo
-from tekmemo_git.search.by_line import candidates
+from tekmemo_git.git.repo import Repo
+from tekmemo_git.search.why.by_line import candidates
 
 PENALTY = 0.3
 

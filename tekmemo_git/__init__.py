@@ -21,48 +21,48 @@ if TYPE_CHECKING:
     from tekmemo_git.api.results import Record as Record
     from tekmemo_git.api.results import RecordHit as RecordHit
     from tekmemo_git.api.results import WriteResult as WriteResult
-    from tekmemo_git.bot.forge import Comment as Comment
-    from tekmemo_git.bot.forge import Forge as Forge
-    from tekmemo_git.bot.forge import PullRequest as PullRequest
-    from tekmemo_git.embedding.protocol import Embedder as Embedder
-    from tekmemo_git.errors import MemoError as MemoError
-    from tekmemo_git.errors import NotFoundError as NotFoundError
-    from tekmemo_git.errors import SecretError as SecretError
-    from tekmemo_git.models import RecordInput as RecordInput
-    from tekmemo_git.models import SourceRef as SourceRef
+    from tekmemo_git.forge.protocol import Comment as Comment
+    from tekmemo_git.forge.protocol import Forge as Forge
+    from tekmemo_git.forge.protocol import PullRequest as PullRequest
+    from tekmemo_git.index.embedding.protocol import Embedder as Embedder
+    from tekmemo_git.model.errors import MemoError as MemoError
+    from tekmemo_git.model.errors import NotFoundError as NotFoundError
+    from tekmemo_git.model.errors import SecretError as SecretError
+    from tekmemo_git.model.inputs import RecordInput as RecordInput
+    from tekmemo_git.model.inputs import SourceRef as SourceRef
+    from tekmemo_git.model.values import Commit as Commit
+    from tekmemo_git.model.values import ImportItem as ImportItem
     from tekmemo_git.store.notes_format import read_notes as read_notes
-    from tekmemo_git.values import Commit as Commit
-    from tekmemo_git.values import ImportItem as ImportItem
 
     hookimpl: HookimplMarker
 
 # Each name loads on first use, so that a command pays only for what it touches.
 _HOMES = {
     "AskResult": "api.results",
-    "Comment": "bot.forge",
-    "Commit": "values",
+    "Comment": "forge.protocol",
+    "Commit": "model.values",
     "Edge": "api.graph",
-    "Embedder": "embedding.protocol",
+    "Embedder": "index.embedding.protocol",
     "Event": "api.results",
-    "Forge": "bot.forge",
-    "ImportItem": "values",
-    "MemoError": "errors",
+    "Forge": "forge.protocol",
+    "ImportItem": "model.values",
+    "MemoError": "model.errors",
     "Memory": "api.memory",
     "Neighbour": "api.graph",
     "Node": "api.graph",
     "NodeHit": "api.results",
     "NodeType": "api.graph",
-    "NotFoundError": "errors",
+    "NotFoundError": "model.errors",
     "Passage": "api.results",
-    "PullRequest": "bot.forge",
+    "PullRequest": "forge.protocol",
     "RecallResult": "api.results",
     "Record": "api.results",
     "RecordHit": "api.results",
-    "RecordInput": "models",
-    "SecretError": "errors",
-    "SourceRef": "models",
+    "RecordInput": "model.inputs",
+    "SecretError": "model.errors",
+    "SourceRef": "model.inputs",
     "WriteResult": "api.results",
-    "hookimpl": "hookspecs",
+    "hookimpl": "plugins.hookspecs",
     "read_notes": "store.notes_format",
 }
 

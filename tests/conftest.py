@@ -74,7 +74,7 @@ def project(repo):
 @pytest.fixture(scope="session")
 def model_cache(request):
     """A user cache that holds the real model, downloaded once and kept between runs."""
-    from tekmemo_git.embedding.static import load_static
+    from tekmemo_git.index.embedding.static import load_static
 
     cache = request.config.cache.mkdir("models")
     with pytest.MonkeyPatch.context() as patch:

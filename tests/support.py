@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from tekmemo_git.workspace import Workspace
+from tekmemo_git.records.workspace import Workspace
 
 PROJECT = Path(__file__).parent.parent
 # The one default model that every hub mirror serves.

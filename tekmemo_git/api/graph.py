@@ -11,7 +11,7 @@ from pydantic import Field
 from tekmemo_git.api.results import Result
 from tekmemo_git.graph import catalogue, edges, nodes, read
 from tekmemo_git.graph.node_types import list_types
-from tekmemo_git.workspace import Workspace
+from tekmemo_git.records.workspace import Workspace
 
 
 class Edge(Result):

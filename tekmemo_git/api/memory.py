@@ -11,16 +11,16 @@ from typing import Any, Literal, Unpack
 from tekmemo_git.api.graph import Edges, Nodes
 from tekmemo_git.api.notes import FilterFields, Notes, as_filters
 from tekmemo_git.api.results import AskResult, Event, RecallResult, Record
-from tekmemo_git.briefing import briefing
 from tekmemo_git.evidence.places import Place, parse_place
-from tekmemo_git.recall.entries import DEFAULT_BUDGET
-from tekmemo_git.recall.search import Search
 from tekmemo_git.records import edit, read
-from tekmemo_git.search.ask import DEFAULT_LIMIT, Asked, Asker
-from tekmemo_git.search.why import records_at
+from tekmemo_git.records.workspace import Workspace
+from tekmemo_git.search.ask.answer import DEFAULT_LIMIT, Asked, Asker
+from tekmemo_git.search.briefing.entries import DEFAULT_BUDGET
+from tekmemo_git.search.briefing.page import briefing
+from tekmemo_git.search.recall.search import Search
+from tekmemo_git.search.why.explain import records_at
 from tekmemo_git.transfer.exporting import export
 from tekmemo_git.transfer.importing import import_path
-from tekmemo_git.workspace import Workspace
 
 
 class Memory:
@@ -100,13 +100,13 @@ class Memory:
 
     def status(self) -> dict[str, Any]:
         """Gives what `git memo status --json` prints."""
-        from tekmemo_git.health import status
+        from tekmemo_git.views.status import status
 
         return status(self._workspace())
 
     def sync(self) -> dict[str, Any]:
         """Gives what `git memo sync --json` prints."""
-        from tekmemo_git.sharing import sync_clone
+        from tekmemo_git.sync.clone import sync_clone
 
         return sync_clone(self._workspace())
 

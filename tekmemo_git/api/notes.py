@@ -9,11 +9,12 @@ from typing import Any, TypedDict, Unpack
 from pydantic.alias_generators import to_camel
 
 from tekmemo_git.api.results import Record, WriteResult
-from tekmemo_git.models import RecordInput, SourceRef
+from tekmemo_git.model.inputs import RecordInput, SourceRef
+from tekmemo_git.model.rows import timestamp
 from tekmemo_git.records import edit, read, write
-from tekmemo_git.records.filters import Filters, known_kind
-from tekmemo_git.rows import timestamp
-from tekmemo_git.workspace import Workspace
+from tekmemo_git.records.filters import Filters
+from tekmemo_git.records.workspace import Workspace
+from tekmemo_git.search.filters import known_kind
 
 
 class RecordFields(TypedDict, total=False):

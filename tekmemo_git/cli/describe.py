@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from tekmemo_git.cli.commands import SUMMARIES
 from tekmemo_git.cli.parser import command_parser
-from tekmemo_git.rows import KINDS
+from tekmemo_git.model.rows import KINDS
 
 _REPEATS = {"?": "[{}]", "*": "[{}...]", "+": "{}..."}
 

@@ -9,8 +9,8 @@ import sys
 from collections.abc import Callable
 
 from tekmemo_git.cli.commands import GROUPS, SUMMARIES
-from tekmemo_git.errors import MemoError, UsageError
-from tekmemo_git.terminal import notice
+from tekmemo_git.model.errors import MemoError, UsageError
+from tekmemo_git.system.terminal import notice
 
 _CLOSED_PIPE, _INTERRUPTED = 141, 130
 _OBJECTS_PER_COLLECTION = 100_000
@@ -60,7 +60,7 @@ def _dispatch(argv: list[str]) -> int | None:
         case ["help", name, *_]:
             return _dispatch([name, "-h"])
         case ["hook", *arguments]:
-            from tekmemo_git.handlers.dispatch import run_hook
+            from tekmemo_git.hooks.dispatch import run_hook
 
             os.environ["TEKMEMO_IN_HOOK"] = "1"  # Tells plugins to start nothing slow.
             return run_hook(arguments)

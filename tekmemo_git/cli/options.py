@@ -6,11 +6,12 @@ import json
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from typing import Any
 
-from tekmemo_git.errors import UsageError
-from tekmemo_git.git import Repo
-from tekmemo_git.records.filters import Filters, known_kind
-from tekmemo_git.rows import KINDS, TIERS, Row
-from tekmemo_git.workspace import Workspace
+from tekmemo_git.git.repo import Repo
+from tekmemo_git.model.errors import UsageError
+from tekmemo_git.model.rows import KINDS, TIERS, Row
+from tekmemo_git.records.filters import Filters
+from tekmemo_git.records.workspace import Workspace
+from tekmemo_git.search.filters import known_kind
 
 
 def add_json(parser: ArgumentParser) -> None:
@@ -95,7 +96,7 @@ def positive(typed: str) -> int:
 
 
 def moment(typed: str) -> str:
-    from tekmemo_git.times import parse_time
+    from tekmemo_git.model.times import parse_time
 
     return parse_time(typed)
 

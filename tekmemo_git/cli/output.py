@@ -9,8 +9,8 @@ import subprocess
 import sys
 from collections.abc import Iterable
 
-from tekmemo_git.git import Repo
-from tekmemo_git.terminal import UNPRINTABLE, printable
+from tekmemo_git.git.repo import Repo
+from tekmemo_git.system.terminal import UNPRINTABLE, printable
 
 _STYLES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "cyan": 36}
 

@@ -7,7 +7,7 @@ from importlib import import_module
 from types import ModuleType
 from typing import Any, NoReturn
 
-from tekmemo_git.errors import UsageError
+from tekmemo_git.model.errors import UsageError
 
 
 class Parser(argparse.ArgumentParser):

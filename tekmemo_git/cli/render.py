@@ -9,9 +9,9 @@ from textwrap import TextWrapper
 
 from tekmemo_git.cli.output import Screen
 from tekmemo_git.graph.keys import sentence
-from tekmemo_git.rows import Row, headline, marks, origins, passage_sources
-from tekmemo_git.terminal import one_line
-from tekmemo_git.times import age
+from tekmemo_git.model.rows import Row, headline, marks, origins, passage_sources
+from tekmemo_git.model.times import age
+from tekmemo_git.system.terminal import one_line
 
 _SNIPPET = 240
 _WRAPPER = TextWrapper(78, break_long_words=False, break_on_hyphens=False)

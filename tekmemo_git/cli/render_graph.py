@@ -8,8 +8,8 @@ from collections.abc import Iterator
 
 from tekmemo_git.cli.output import Screen
 from tekmemo_git.graph.keys import sentence
-from tekmemo_git.rows import Row, marks
-from tekmemo_git.terminal import counted, one_line
+from tekmemo_git.model.rows import Row, marks
+from tekmemo_git.system.terminal import counted, one_line
 
 _MAX_COLUMN = 32
 

@@ -7,11 +7,11 @@ import re
 from collections.abc import Iterator
 from itertools import combinations
 
-from tekmemo_git.embedding.filler import FILLER
+from tekmemo_git.index.filler import FILLER
 from tekmemo_git.index.index import Index
 from tekmemo_git.index.terms import index_terms
-from tekmemo_git.rows import LIVE_STATUSES, Row
-from tekmemo_git.workspace import Workspace, self_healing
+from tekmemo_git.model.rows import LIVE_STATUSES, Row
+from tekmemo_git.records.workspace import Workspace, retry_on_damage
 
 _LEAST_OVERLAP = 0.6
 # A reversal is as worth mentioning as a repeat.
@@ -21,7 +21,7 @@ _TEXT, _WORDS, _COUNTED, _RAREST, _CANDIDATES = 2_000, 24, 200, 4, 30
 _NEWEST = "SELECT rowid FROM words WHERE words MATCH ? ORDER BY rowid DESC LIMIT ?"
 
 
-@self_healing
+@retry_on_damage
 def close_record(workspace: Workspace, record_id: str) -> Row | None:
     """The live record that shares most of this one's words, if any shares most of them."""
     index = workspace.index()

@@ -10,7 +10,7 @@ from itertools import product, takewhile
 from operator import eq
 
 from tekmemo_git.consolidate.wording import Claim, claims
-from tekmemo_git.terminal import one_line
+from tekmemo_git.system.terminal import one_line
 
 Words = list[str]
 

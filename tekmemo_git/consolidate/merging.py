@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from tekmemo_git.change import Change
 from tekmemo_git.consolidate.sameness import has_room_for
-from tekmemo_git.errors import MemoError, UsageError
+from tekmemo_git.model.errors import MemoError, UsageError
+from tekmemo_git.model.rows import MAX_LIST, Row
+from tekmemo_git.records.change import Change
 from tekmemo_git.records.edit import stored_record
+from tekmemo_git.records.workspace import Workspace
 from tekmemo_git.records.write import save, supersede, with_provenance
-from tekmemo_git.rows import MAX_LIST, Row
-from tekmemo_git.workspace import Workspace
 
 
 def merge_groups(workspace: Workspace, groups: Sequence[Sequence[Row]]) -> None:
@@ -41,7 +41,7 @@ def with_duplicate(kept: Row, other: Row) -> Row:
 
 
 def _require_mergeable(change: Change, record: Row) -> None:
-    if change.home(record["id"]) is change.pending:
+    if change.draft_of(record["id"]) is change.pending:
         raise MemoError(f"{record['id']} is from a commit not yet pushed; merge it after the push")
     if record["status"] != "active":
         raise MemoError(f"{record['id']} is {record['status']}; only active records are merged")

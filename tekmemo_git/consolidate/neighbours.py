@@ -12,7 +12,7 @@ from sklearn.preprocessing import normalize
 
 from tekmemo_git.consolidate.wording import claimed_words
 from tekmemo_git.index.terms import index_terms
-from tekmemo_git.terminal import progress
+from tekmemo_git.system.terminal import progress
 
 Matrix = NDArray[np.float32]
 

@@ -9,9 +9,9 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
+from tekmemo_git.consolidate.spelling import same_word
 from tekmemo_git.consolidate.wording import Claim, claims
-from tekmemo_git.consolidate.words import same_word
-from tekmemo_git.rows import MAX_LIST, Row, statement, union
+from tekmemo_git.model.rows import MAX_LIST, Row, statement, union
 
 # Where spelling is the subject, `user` and `users` are two decisions.
 _ABOUT_SPELLING = re.compile(

@@ -8,11 +8,11 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from tekmemo_git.errors import BusyError, MemoError
-from tekmemo_git.locks import held
-from tekmemo_git.rows import timestamp
-from tekmemo_git.terminal import printable
-from tekmemo_git.workspace import Workspace
+from tekmemo_git.git.locks import file_lock
+from tekmemo_git.model.errors import BusyError, MemoError
+from tekmemo_git.model.rows import timestamp
+from tekmemo_git.records.workspace import Workspace
+from tekmemo_git.system.terminal import printable
 
 
 def enrich_in_turn(workspace: Workspace, keys: Sequence[str]) -> None:
@@ -22,7 +22,7 @@ def enrich_in_turn(workspace: Workspace, keys: Sequence[str]) -> None:
     with suppress(BusyError):
         # Looked at again without the lock: keys may have come just before it was released.
         while any(folder.glob("*.json")):
-            with held(folder / "lock", patience=0):
+            with file_lock(folder / "lock", lock_timeout=0):
                 for ticket in sorted(folder.glob("*.json")):
                     _serve(ticket, workspace.repo.root)
 

@@ -7,10 +7,10 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, ConfigDict, Field, OnErrorOmit, StringConstraints
 
-from tekmemo_git.errors import MemoError
-from tekmemo_git.models import JsonObject, Model, validate
-from tekmemo_git.rows import Row, compact_json
-from tekmemo_git.terminal import one_line, printable
+from tekmemo_git.model.errors import MemoError
+from tekmemo_git.model.inputs import JsonObject, Model, validate
+from tekmemo_git.model.rows import Row, compact_json
+from tekmemo_git.system.terminal import one_line, printable
 
 _MOST_ITEMS = 12
 _MOST_WORDS = 5

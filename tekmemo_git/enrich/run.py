@@ -7,11 +7,11 @@ from collections.abc import Iterator, Sequence
 from tekmemo_git.enrich import subjects
 from tekmemo_git.enrich.reply import checked
 from tekmemo_git.enrich.storing import Storing
-from tekmemo_git.errors import MemoError, NotFoundError
-from tekmemo_git.recall.lookup import find
-from tekmemo_git.rows import Row, key_of
+from tekmemo_git.graph.lookup import find
+from tekmemo_git.model.errors import MemoError, NotFoundError
+from tekmemo_git.model.rows import Row, key_of
+from tekmemo_git.records.workspace import Workspace
 from tekmemo_git.store.tables import NODES, NOTES
-from tekmemo_git.workspace import Workspace
 
 _NO_MODEL = (
     "no language model is set up; name yours with `git config memo.llm.url URL` "

@@ -4,18 +4,19 @@ from __future__ import annotations
 
 from contextlib import suppress
 
-from tekmemo_git.change import Change
 from tekmemo_git.enrich.subjects import enrichment_of, fingerprint, text_of
-from tekmemo_git.errors import MemoError
 from tekmemo_git.graph.edges import new_edge, put_edge
-from tekmemo_git.graph.keys import PROFILE, stored_key
+from tekmemo_git.graph.keys import stored_key
 from tekmemo_git.graph.ledger import drop_edge
 from tekmemo_git.graph.names import names_of, plain
 from tekmemo_git.graph.node_types import DEFAULT_TYPE, canonical
 from tekmemo_git.graph.nodes import ensure_profile, put_node
 from tekmemo_git.graph.technologies import by_name
-from tekmemo_git.models import RecordInput, validate
-from tekmemo_git.rows import Row, key_of
+from tekmemo_git.model.errors import MemoError
+from tekmemo_git.model.inputs import RecordInput, validate
+from tekmemo_git.model.people import PROFILE
+from tekmemo_git.model.rows import Row, key_of
+from tekmemo_git.records.change import Change
 from tekmemo_git.store.tables import NODES, NOTES
 
 _MENTIONS = "mentions"

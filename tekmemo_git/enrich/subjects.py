@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from tekmemo_git.graph.keys import person
 from tekmemo_git.graph.node_types import list_types
 from tekmemo_git.graph.view import Graph
-from tekmemo_git.rows import LIVE_STATUSES, Row, compact_json, digest, key_of
-from tekmemo_git.terminal import one_line
-from tekmemo_git.workspace import Workspace, self_healing
+from tekmemo_git.model.people import person
+from tekmemo_git.model.rows import LIVE_STATUSES, Row, compact_json, digest, key_of
+from tekmemo_git.records.workspace import Workspace, retry_on_damage
+from tekmemo_git.system.terminal import one_line
 
 _LONGEST_TEXT = 6_000
 _MOST_KNOWN = 20
@@ -46,7 +46,7 @@ def reason_to_skip(row: Row) -> str | None:
     return next((reason for reason, holds in reasons.items() if holds), None)
 
 
-@self_healing
+@retry_on_damage
 def waiting(workspace: Workspace) -> list[str]:
     """Newest first."""
     rows = workspace.index().rows("type != 'edge' ORDER BY created DESC, doc DESC")

@@ -17,7 +17,7 @@ from tekmemo_git.evidence.history import DIFF_SETTINGS, OWN_FILES, read_messages
 from tekmemo_git.evidence.hunks import Change, Earlier, Hunk, earlier_place, read_hunks
 from tekmemo_git.evidence.passages import Passage
 from tekmemo_git.evidence.places import Lines
-from tekmemo_git.git import OFFLINE, Repo
+from tekmemo_git.git.repo import OFFLINE, Repo
 
 _ENTRY = re.compile(rb"^([0-9a-f]{40,64}) (\d+) (\d+)[ \n](?:.*\n)*?filename (.*)\n\t", re.M)
 _IGNORED_REVISIONS = ".git-blame-ignore-revs"

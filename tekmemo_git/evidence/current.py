@@ -9,15 +9,15 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import TypeVar
 
-from tekmemo_git import jobs
-from tekmemo_git.errors import BusyError
 from tekmemo_git.evidence.index import EvidenceIndex, evidence_folder
 from tekmemo_git.evidence.refresh import position, refresh
-from tekmemo_git.git import Repo
+from tekmemo_git.git import jobs
+from tekmemo_git.git.locks import file_lock
+from tekmemo_git.git.repo import Repo
 from tekmemo_git.index.database import is_damage
-from tekmemo_git.locks import held
-from tekmemo_git.rows import Row
-from tekmemo_git.terminal import counted
+from tekmemo_git.model.errors import BusyError
+from tekmemo_git.model.rows import Row
+from tekmemo_git.system.terminal import counted
 
 T = TypeVar("T")
 
@@ -82,7 +82,7 @@ def refresh_in_background(repo: Repo) -> None:
         return
     os.nice(10)
     evidence = Evidence(repo, math.inf)
-    with suppress(BusyError), held(repo.git_dir / "tekmemo" / "evidence.lock", 0):
+    with suppress(BusyError), file_lock(repo.git_dir / "tekmemo" / "evidence.lock", 0):
         while is_in_use(repo) and evidence.read(EvidenceIndex.position) != position(repo):
             pass
 

@@ -10,7 +10,7 @@ from io import BytesIO
 from tekmemo_git.evidence.comments import comment_passages
 from tekmemo_git.evidence.documents import document_passages
 from tekmemo_git.evidence.passages import FilePassage
-from tekmemo_git.git import OFFLINE, Repo
+from tekmemo_git.git.repo import OFFLINE, Repo
 
 MAX_FILE_BYTES = 2**20
 OTHERS_FOLDERS = (

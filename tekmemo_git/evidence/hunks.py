@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from tekmemo_git.evidence.history import DIFF_ENVIRONMENT, DIFF_SETTINGS, unquoted
 from tekmemo_git.evidence.lines import bare
-from tekmemo_git.git import Repo
+from tekmemo_git.git.repo import Repo
 
 _HEADER = re.compile(rb"@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@")
 _TOKEN = re.compile(rb"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+|[\x80-\xff]+")

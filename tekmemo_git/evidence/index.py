@@ -88,8 +88,8 @@ def evidence_folder(state_dir: Path) -> Path:
 class EvidenceIndex(Database):
     """The index as the worktree of `git_dir` sees it."""
 
-    def __init__(self, folder: Path | None, git_dir: Path, patience: float) -> None:
-        super().__init__(folder, _SCHEMA, patience)
+    def __init__(self, folder: Path | None, git_dir: Path, lock_timeout: float) -> None:
+        super().__init__(folder, _SCHEMA, lock_timeout)
         self.db.execute(f"PRAGMA cache_size = -{_CACHE_KILOBYTES}")
         self._git_dir = os.fsencode(git_dir)
 

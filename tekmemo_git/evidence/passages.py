@@ -7,7 +7,7 @@ import string
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
-from tekmemo_git.rows import Row
+from tekmemo_git.model.rows import Row
 
 MAX_LINES = 60
 _MAX_CHARACTERS = 4000

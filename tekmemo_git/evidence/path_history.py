@@ -6,7 +6,7 @@ import os
 from functools import cached_property
 
 from tekmemo_git.evidence.places import is_committed
-from tekmemo_git.git import OFFLINE, Repo
+from tekmemo_git.git.repo import OFFLINE, Repo
 
 _LOG = (
     *("--literal-pathspecs", "log", "--no-show-signature", "--no-color", "--encoding=UTF-8"),

@@ -7,9 +7,9 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from tekmemo_git.errors import MemoError, UsageError
-from tekmemo_git.git import OFFLINE, Repo
-from tekmemo_git.terminal import counted
+from tekmemo_git.git.repo import OFFLINE, Repo
+from tekmemo_git.model.errors import MemoError, UsageError
+from tekmemo_git.system.terminal import counted
 
 # Editors and compilers print PATH:LINE:COLUMN.
 _LOCATED = re.compile(r"(.+?):(\d{1,9})(?:[-,](\d{1,9})|:\d+)?:?")

@@ -13,7 +13,7 @@ from tekmemo_git.evidence.lines import line_keys
 from tekmemo_git.evidence.messages import quotable, reverted_by
 from tekmemo_git.evidence.passages import Passage
 from tekmemo_git.evidence.terms import distinct_terms, terms
-from tekmemo_git.git import Repo
+from tekmemo_git.git.repo import Repo
 
 _KEPT_KEYS = 24
 _KEPT_PATHS, _NAMED_PATHS = 200, 20

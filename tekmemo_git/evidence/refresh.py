@@ -10,11 +10,11 @@ import time
 from collections.abc import Iterator
 from contextlib import nullcontext, suppress
 
-from tekmemo_git.errors import BusyError
 from tekmemo_git.evidence.index import EvidenceIndex, Reading
-from tekmemo_git.git import OFFLINE, Repo
-from tekmemo_git.locks import held
-from tekmemo_git.terminal import progress
+from tekmemo_git.git.locks import file_lock
+from tekmemo_git.git.repo import OFFLINE, Repo
+from tekmemo_git.model.errors import BusyError
+from tekmemo_git.system.terminal import progress
 
 _BATCH_SECONDS = 0.25
 _FEW_SOURCES = 100
@@ -28,7 +28,7 @@ def refresh(index: EvidenceIndex, repo: Repo, seconds: float) -> int:
             _move_view(index, repo)
     if not index.unread():
         return 0
-    lock = held(index.folder / "read.lock", seconds) if index.folder else nullcontext()
+    lock = file_lock(index.folder / "read.lock", seconds) if index.folder else nullcontext()
     with suppress(BusyError), lock:
         for batch in _batches(index, repo):
             index.add(batch)

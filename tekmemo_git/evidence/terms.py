@@ -9,7 +9,7 @@ from itertools import chain
 
 import Stemmer
 
-from tekmemo_git.embedding.filler import FILLER
+from tekmemo_git.index.filler import FILLER
 from tekmemo_git.index.terms import split_words
 
 _NAME = re.compile(r"[^\x00-/:-@\[-^`{-\x7f\s]+(?:\+\+|#)?")

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from tekmemo_git.evidence.hunks import Earlier, Hunk, earlier_place, read_hunks
 from tekmemo_git.evidence.places import Lines, Place, checked_lines, is_committed
-from tekmemo_git.git import Repo
+from tekmemo_git.git.repo import Repo
 
 _MAX_LINES_TRIED = 200
 

@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from tekmemo_git.gate.hit import Hit
-from tekmemo_git.gate.looks import (
+from tekmemo_git.gate.names import STEMS, Promise, promise_of
+from tekmemo_git.gate.references import is_code, is_public, is_reference
+from tekmemo_git.gate.values import (
     is_identifier,
     is_passphrase,
     is_password,
     is_random,
     is_scrambled,
 )
-from tekmemo_git.gate.names import STEMS, Promise, promise_of
-from tekmemo_git.gate.references import is_code, is_public, is_reference
 
 # All patterns here read lower-case text, and every repetition in them has a bound.
 _QUOTE = r"\\?[\"'`]"

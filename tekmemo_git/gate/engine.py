@@ -8,15 +8,15 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import accumulate
 from typing import TYPE_CHECKING, NamedTuple
 
-from tekmemo_git.errors import MemoError, SecretError
 from tekmemo_git.gate.detect import find_secrets
 from tekmemo_git.gate.hit import Hit
 from tekmemo_git.gate.policy import POLICY_FILE, Policy, read_policy
-from tekmemo_git.terminal import one_line
+from tekmemo_git.model.errors import MemoError, SecretError
+from tekmemo_git.system.terminal import one_line
 
 if TYPE_CHECKING:
-    from tekmemo_git.git import Repo
-    from tekmemo_git.plugins import Plugins
+    from tekmemo_git.git.repo import Repo
+    from tekmemo_git.plugins.manager import Plugins
 
 REDACTED = "[redacted]"
 ALLOW_MARK = "tekmemo:allow"
@@ -144,6 +144,6 @@ def _mask(secret: str) -> str:
 
 def _fingerprint(secret: str) -> str:
     """Of the value alone, so that an allowance survives moved lines, renames and line endings."""
-    from tekmemo_git.rows import digest
+    from tekmemo_git.model.rows import digest
 
     return digest("".join(secret.split()))[:16]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from tekmemo_git.gate.hit import Hit
-from tekmemo_git.gate.looks import from_base64, is_placeholder, is_random
+from tekmemo_git.gate.values import from_base64, is_placeholder, is_random
 
 _HEADER = r"-{4,5} ?BEGIN[ A-Z0-9]{0,24} (?:PRIVATE KEY(?: BLOCK)?|OpenVPN Static key V1) ?-{4,5}"
 # Between the header and the key: optional fields, line breaks and a string literal's marks.

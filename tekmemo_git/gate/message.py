@@ -7,10 +7,10 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tekmemo_git.errors import MemoError
+from tekmemo_git.model.errors import MemoError
 
 if TYPE_CHECKING:
-    from tekmemo_git.git import Repo
+    from tekmemo_git.git.repo import Repo
 
 _SCISSORS = "------------------------ >8 ------------------------"
 _AUTO_MARKS = "#;@!$%^&|:"

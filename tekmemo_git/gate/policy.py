@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from tekmemo_git.errors import MemoError
 from tekmemo_git.gate.hit import Hit
+from tekmemo_git.model.errors import MemoError
 
 if TYPE_CHECKING:
-    from tekmemo_git.git import Repo
+    from tekmemo_git.git.repo import Repo
 
 POLICY_FILE = ".tekmemo.toml"
 

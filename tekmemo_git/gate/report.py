@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from tekmemo_git.gate.engine import ALLOW_MARK, Finding
 from tekmemo_git.gate.policy import POLICY_FILE
-from tekmemo_git.terminal import counted, notice
+from tekmemo_git.system.terminal import counted, notice
 
 _MOST_SHOWN = 50
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from tekmemo_git.gate.hit import Hit
-from tekmemo_git.gate.looks import is_identifier, is_random
 from tekmemo_git.gate.names import is_harmless
 from tekmemo_git.gate.references import is_reference
+from tekmemo_git.gate.values import is_identifier, is_random
 
 _HEADINGS = ("secrets:", "credentials:", "passwords:", "tokens:", "api_keys:", "apikeys:")
 _ENTRIES = r"\r?\n(?P<indent> {1,40}+)\S.*+(?:\n(?P=indent)\S.*+)*+"

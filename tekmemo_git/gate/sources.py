@@ -7,13 +7,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from tekmemo_git.errors import MemoError
 from tekmemo_git.gate.diff import PATCH_OPTIONS, parse_patch
 from tekmemo_git.gate.message import commit_text
+from tekmemo_git.model.errors import MemoError
 
 if TYPE_CHECKING:
     from tekmemo_git.gate.engine import Finding, Gate
-    from tekmemo_git.git import Repo
+    from tekmemo_git.git.repo import Repo
 
 MESSAGE = "commit message"  # Stands for the path in a finding.
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from functools import cache
 
 from tekmemo_git.gate.hit import Hit
-from tekmemo_git.gate.looks import is_placeholder, is_random, roughness
 from tekmemo_git.gate.providers import SHAPES, Shape
+from tekmemo_git.gate.values import is_placeholder, is_random, roughness
 
 _IN_TOKENS = b"!$%+-./:=@_~"
 # Turns each character that a token can hold into an x, and any other into a space.

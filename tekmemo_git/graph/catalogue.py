@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from tekmemo_git.change import Change
-from tekmemo_git.errors import MemoError, NotFoundError
 from tekmemo_git.graph.inputs import TypeInput
 from tekmemo_git.graph.node_types import BUILT_IN, PROTECTED, canonical, known_as, list_types
-from tekmemo_git.models import validate
-from tekmemo_git.rows import Row, union
+from tekmemo_git.model.errors import MemoError, NotFoundError
+from tekmemo_git.model.inputs import validate
+from tekmemo_git.model.rows import Row, union
+from tekmemo_git.records.change import Change
+from tekmemo_git.records.workspace import Workspace
 from tekmemo_git.store.tables import TYPES
-from tekmemo_git.terminal import counted
-from tekmemo_git.workspace import Workspace
+from tekmemo_git.system.terminal import counted
 
 
 def add_type(workspace: Workspace, data: Mapping[str, Any]) -> Row:
@@ -24,10 +24,10 @@ def add_type(workspace: Workspace, data: Mapping[str, Any]) -> Row:
         created = not _is_listed(change, name)
         aliases = [_free_alias(change, typed, name) for typed in given["aliases"]]
         register(change, name)
-        held = change.shared.get(TYPES, name) or {"name": name}
-        row = held | {"description": given["description"]} if "description" in given else held
+        stored = change.shared.get(TYPES, name) or {"name": name}
+        row = stored | {"description": given["description"]} if "description" in given else stored
         row = row | {"aliases": union(row.get("aliases", []), aliases)} if aliases else row
-        if row != held:
+        if row != stored:
             change.put(TYPES, row)
             change.log("type.updated", name, {"type": name})
     return {"name": name, "created": created}

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from tekmemo_git.graph import entities
 from tekmemo_git.graph.entities import Entity
-from tekmemo_git.graph.keys import person
 from tekmemo_git.graph.names import MAX_WORDS, plain, words
-from tekmemo_git.rows import LIVE_STATUSES, Row
+from tekmemo_git.model.people import person
+from tekmemo_git.model.rows import LIVE_STATUSES, Row
 
 AUTHORSHIP = "recorded by"
 SUPERSESSION = "supersedes"

@@ -7,8 +7,8 @@ import textwrap
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from tekmemo_git.rows import LIVE_STATUSES, Row
-from tekmemo_git.terminal import one_line, printable
+from tekmemo_git.model.rows import LIVE_STATUSES, Row
+from tekmemo_git.system.terminal import one_line, printable
 
 _WIDTH = 32
 _MERMAID_SHAPES = {"node": "[{}]", "record": "({})", "entity": "([{}])", "hyperedge": "{{{{{}}}}}"}

@@ -5,16 +5,17 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from tekmemo_git.change import Change
-from tekmemo_git.errors import MemoError, NotFoundError, UsageError
 from tekmemo_git.graph.inputs import EdgeInput
-from tekmemo_git.graph.keys import PROFILE, missing, stored_key
+from tekmemo_git.graph.keys import missing, stored_key
 from tekmemo_git.graph.ledger import drop_edge, log_edge, stamps
 from tekmemo_git.graph.nodes import ensure_profile
-from tekmemo_git.models import validate
-from tekmemo_git.rows import Row, compact_json, digest, statement
+from tekmemo_git.model.errors import MemoError, NotFoundError, UsageError
+from tekmemo_git.model.inputs import validate
+from tekmemo_git.model.people import PROFILE
+from tekmemo_git.model.rows import Row, compact_json, digest, statement
+from tekmemo_git.records.change import Change
+from tekmemo_git.records.workspace import Workspace
 from tekmemo_git.store.tables import EDGES, NODES
-from tekmemo_git.workspace import Workspace
 
 
 def link(workspace: Workspace, keys: Sequence[str], label: str, actor_type: str = "user") -> Row:
@@ -37,16 +38,16 @@ def put_edge(
             raise MemoError(
                 f"{key} is transient, so not in the graph; `git memo edit {key} --tier durable`"
             )
-    held = change.shared.get(EDGES, edge["id"])
-    if held is None:
+    stored = change.shared.get(EDGES, edge["id"])
+    if stored is None:
         _save(change, edge, "edge.created")
-    elif "enrichment" in held and enrichment is None:
+    elif "enrichment" in stored and enrichment is None:
         # A person now vouches for what a model guessed.
-        edge = {name: value for name, value in held.items() if name != "enrichment"}
+        edge = {name: value for name, value in stored.items() if name != "enrichment"}
         _save(change, edge | {"updatedAt": change.now}, "edge.updated")
     else:
-        edge = held
-    return {**edge, "created": held is None}
+        edge = stored
+    return {**edge, "created": stored is None}
 
 
 def unlink(
@@ -65,7 +66,7 @@ def unlink(
 def new_edge(change: Change, given: Row) -> Row:
     ends = _ends(change, given["nodes"])
     for key in ends:
-        if change.home(key) is change.pending:
+        if change.draft_of(key) is change.pending:
             raise MemoError(f"{key} is only in this clone; link it once its commit is pushed")
     # From the label and ends alone, so that two clones that make the same link agree.
     identity = compact_json([_said(given["label"]), *(ends if len(ends) == 2 else sorted(ends))])

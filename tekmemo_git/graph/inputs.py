@@ -7,8 +7,8 @@ from typing import Annotated
 from pydantic import AfterValidator, ConfigDict, Field, StringConstraints
 
 from tekmemo_git.graph.node_types import canonical
-from tekmemo_git.models import Content, JsonObject, Key, Line, Model
-from tekmemo_git.rows import MAX_LIST, statement
+from tekmemo_git.model.inputs import Content, JsonObject, Key, Line, Model
+from tekmemo_git.model.rows import MAX_LIST, statement
 
 
 def _has_word(text: str) -> str:

@@ -4,22 +4,13 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from tekmemo_git.errors import NotFoundError
 from tekmemo_git.index.index import Index
-from tekmemo_git.rows import Row
+from tekmemo_git.model.errors import NotFoundError
+from tekmemo_git.model.people import PROFILE, person
+from tekmemo_git.model.rows import Row
 
 if TYPE_CHECKING:
-    from tekmemo_git.change import Change
-
-PROFILE = "user_profile"
-
-
-def person(identity: str) -> tuple[str, str]:
-    """The key and name of the node of `Name <email>`."""
-    name, _, email = identity.removesuffix(">").partition("<")
-    word = "_".join((email.strip() or name).lower().split())
-    key = "user_" + "".join(filter(str.isprintable, word))[:190]
-    return key, name.strip() or email
+    from tekmemo_git.records.change import Change
 
 
 def sentence(edge: Row) -> str:

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from tekmemo_git.change import Change
 from tekmemo_git.graph.keys import sentence
-from tekmemo_git.rows import Row
+from tekmemo_git.model.rows import Row
+from tekmemo_git.records.change import Change
 from tekmemo_git.store.tables import EDGES
-from tekmemo_git.terminal import one_line
+from tekmemo_git.system.terminal import one_line
 
 
 def stamps(change: Change, key: str) -> Row:
@@ -28,6 +28,6 @@ def log_edge(change: Change, edge: Row, type: str) -> None:
 
 
 def drop_edge(change: Change, edge: Row) -> None:
-    change.bury(EDGES, edge)
+    change.add_tombstone(EDGES, edge)
     summary = one_line(f"unlinked {', '.join(edge['nodes'])}", 100)
     change.log("edge.forgotten", summary, {"id": edge["id"], "nodes": edge["nodes"]})

@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterator
 
 from tekmemo_git.graph import technologies
-from tekmemo_git.graph.keys import person
 from tekmemo_git.graph.node_types import BUILT_IN, canonical
 from tekmemo_git.index.terms import UNSPACED
-from tekmemo_git.rows import Row
+from tekmemo_git.model.people import person
+from tekmemo_git.model.rows import Row
 
 MAX_WORDS = 6
 # Accents and Indic vowels belong to their word, as they do in the index.

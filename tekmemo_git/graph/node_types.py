@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 import unicodedata
 
-from tekmemo_git.refs import SHARED
-from tekmemo_git.rows import Row
-from tekmemo_git.workspace import Workspace, self_healing
+from tekmemo_git.git.refs import SHARED
+from tekmemo_git.model.rows import Row
+from tekmemo_git.records.workspace import Workspace, retry_on_damage
 
 PROTECTED = {
     "user": "A git identity; yours is user_profile",
@@ -77,14 +77,14 @@ def known_as(typed: str, stored: list[Row]) -> str:
     return next((known for each, known in spellings if each.replace("_", "") == bare), name)
 
 
-@self_healing
+@retry_on_damage
 def stored_types(workspace: Workspace) -> list[Row]:
     from tekmemo_git.store.tables import TYPES
 
     return list(workspace.store.snapshot(workspace.index().state(SHARED)).rows(TYPES))
 
 
-@self_healing
+@retry_on_damage
 def list_types(workspace: Workspace) -> list[Row]:
     """The catalogue. A type is in it for as long as a node has it, whatever was merged."""
     sql = "SELECT kind, count(*) FROM docs WHERE type = 'node' GROUP BY 1"

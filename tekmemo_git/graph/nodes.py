@@ -5,18 +5,19 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from tekmemo_git.change import Change
-from tekmemo_git.errors import MemoError
 from tekmemo_git.graph.catalogue import register, type_name
 from tekmemo_git.graph.inputs import NodeInput
-from tekmemo_git.graph.keys import PROFILE, missing, person, stored_key
+from tekmemo_git.graph.keys import missing, stored_key
 from tekmemo_git.graph.ledger import drop_edge, log_node, stamps
 from tekmemo_git.graph.node_types import DEFAULT_TYPE
-from tekmemo_git.models import validate
-from tekmemo_git.rows import Row
+from tekmemo_git.model.errors import MemoError
+from tekmemo_git.model.inputs import validate
+from tekmemo_git.model.people import PROFILE, person
+from tekmemo_git.model.rows import Row
+from tekmemo_git.records.change import Change
+from tekmemo_git.records.workspace import Workspace
 from tekmemo_git.store.tables import EDGES, NODES
-from tekmemo_git.terminal import counted
-from tekmemo_git.workspace import Workspace
+from tekmemo_git.system.terminal import counted
 
 
 def store_node(workspace: Workspace, data: Mapping[str, Any], actor_type: str = "user") -> Row:
@@ -31,14 +32,14 @@ def store_node(workspace: Workspace, data: Mapping[str, Any], actor_type: str = 
 def put_node(change: Change, data: Mapping[str, Any]) -> Row:
     """`store_node` inside a change. A MemoError leaves the change as it was."""
     given = validate(NodeInput, data)
-    held = change.shared.get(NODES, stored_key(change, given["key"]))
-    node = _changed(change, held, given) if held else new_node(change, given)
-    if node != held:
-        node |= {"updatedAt": change.now} if held else {}
+    stored = change.shared.get(NODES, stored_key(change, given["key"]))
+    node = _changed(change, stored, given) if stored else new_node(change, given)
+    if node != stored:
+        node |= {"updatedAt": change.now} if stored else {}
         change.put(NODES, node)
         register(change, node["node_type"])
-        log_node(change, node, held)
-    return {**node, "created": held is None}
+        log_node(change, node, stored)
+    return {**node, "created": stored is None}
 
 
 def update_node(workspace: Workspace, key: str, fields: Mapping[str, Any]) -> Row:
@@ -48,9 +49,9 @@ def update_node(workspace: Workspace, key: str, fields: Mapping[str, Any]) -> Ro
     with workspace.change("update node") as change:
         if key == PROFILE:
             ensure_profile(change)
-        held = _stored_node(change, key)
+        stored = _stored_node(change, key)
         given = {name: value for name, value in fields.items() if value is not None}
-        return put_node(change, {"key": key, "description": held["description"], **given})
+        return put_node(change, {"key": key, "description": stored["description"], **given})
 
 
 def forget_node(workspace: Workspace, key: str, cascade: bool, actor_type: str = "user") -> Row:
@@ -66,7 +67,7 @@ def forget_node(workspace: Workspace, key: str, cascade: bool, actor_type: str =
             )
         for edge in edges:
             drop_edge(change, edge)
-        change.bury(NODES, node)
+        change.add_tombstone(NODES, node)
         change.log("node.forgotten", f"forgot {node['key']}", {"id": node["key"]})
     return {"key": node["key"], "forgotten": True, "edges": len(edges)}
 
@@ -85,9 +86,9 @@ def new_node(change: Change, given: Row) -> Row:
     return _changed(change, blank, given) | stamps(change, key)
 
 
-def _changed(change: Change, held: Row, given: Row) -> Row:
-    node = dict(held)
-    if given["description"] != held["description"]:
+def _changed(change: Change, stored: Row, given: Row) -> Row:
+    node = dict(stored)
+    if given["description"] != stored["description"]:
         node.pop("enrichment", None)  # It was made from words that are now gone.
     node |= {name: given[name] for name in ("description", "data", "enrichment") if name in given}
     if "node_type" in given:

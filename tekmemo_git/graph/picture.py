@@ -9,7 +9,7 @@ from tekmemo_git.graph.derive import AUTHORSHIP
 from tekmemo_git.graph.tables import EACH
 from tekmemo_git.graph.view import Graph, derived_edge
 from tekmemo_git.graph.walk import walk
-from tekmemo_git.rows import Row
+from tekmemo_git.model.rows import Row
 
 # Up to this many links to entities, every one is drawn.
 _SMALL = 30

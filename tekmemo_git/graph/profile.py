@@ -6,7 +6,7 @@ from collections import Counter
 
 from tekmemo_git.graph.derive import AUTHORSHIP, SUPERSESSION
 from tekmemo_git.graph.view import Graph
-from tekmemo_git.rows import Row
+from tekmemo_git.model.rows import Row
 
 _SHOWN = 10
 _THEIRS = "(SELECT source FROM graph_links WHERE target = ?1 AND label = ?2)"

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 from tekmemo_git.graph import picture
 from tekmemo_git.graph.derive import AUTHORSHIP
-from tekmemo_git.graph.keys import PROFILE, missing, person
+from tekmemo_git.graph.keys import missing
 from tekmemo_git.graph.node_types import canonical, known_as, stored_types
 from tekmemo_git.graph.profile import profile
 from tekmemo_git.graph.tables import backlog
 from tekmemo_git.graph.view import Graph
 from tekmemo_git.graph.walk import similar, walk
 from tekmemo_git.index.index import Index
-from tekmemo_git.rows import Row
-from tekmemo_git.workspace import Workspace, self_healing
+from tekmemo_git.model.people import PROFILE, person
+from tekmemo_git.model.rows import Row
+from tekmemo_git.records.workspace import Workspace, retry_on_damage
 
 _QUICKLY_DERIVED = 2_000
 # Joined to no other node or record. An entity is no company, and a profile needs none.
@@ -29,7 +30,7 @@ SELECT key, sum(number) FROM (
 """
 
 
-@self_healing
+@retry_on_damage
 def get_node(workspace: Workspace, key: str) -> Row:
     """A node with its stored `edges` and, for a user, the `profile` that their records give."""
     index = workspace.index()
@@ -43,7 +44,7 @@ def get_node(workspace: Workspace, key: str) -> Row:
     return node
 
 
-@self_healing
+@retry_on_damage
 def list_nodes(
     workspace: Workspace,
     node_type: str | None = None,
@@ -57,7 +58,7 @@ def list_nodes(
     return index.rows(f"{where} ORDER BY key LIMIT ?2", name, limit or -1)
 
 
-@self_healing
+@retry_on_damage
 def related(workspace: Workspace, key: str, depth: int = 1, limit: int | None = None) -> Row:
     """Gives `{node, results, omitted, similar}`. `key` may also be a name, a tag or a path."""
     graph = Graph(workspace)
@@ -69,7 +70,7 @@ def related(workspace: Workspace, key: str, depth: int = 1, limit: int | None = 
     return {"node": start, "results": shown, "omitted": len(found) - len(shown), "similar": alike}
 
 
-@self_healing
+@retry_on_damage
 def overview(workspace: Workspace) -> Row:
     """Never slow: while much waits to be derived, what needs that is None or empty."""
     index = workspace.index()
@@ -89,7 +90,7 @@ def overview(workspace: Workspace) -> Row:
     }
 
 
-@self_healing
+@retry_on_damage
 def whole_graph(
     workspace: Workspace,
     key: str | None = None,

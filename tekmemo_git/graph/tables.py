@@ -13,7 +13,7 @@ from tekmemo_git.graph.derive import Names, derive
 from tekmemo_git.graph.names import names_of, plain
 from tekmemo_git.index.index import Index
 from tekmemo_git.index.terms import index_terms
-from tekmemo_git.terminal import progress
+from tekmemo_git.system.terminal import progress
 
 _SCHEMA = (
     "CREATE TABLE graph_changed (key TEXT PRIMARY KEY) WITHOUT ROWID",
@@ -87,14 +87,14 @@ def _update_names(index: Index, keys: list[str]) -> None:
     """When a node gains or loses a name, whatever uses that name is derived again."""
     nodes = index.rows(f"+type = 'node' AND key IN {EACH}", json.dumps(keys))
     wanted = {(node["key"], *name) for node in nodes for name in names_of(node)}
-    held = set(
+    stored = set(
         index.db.execute(f"SELECT * FROM graph_names WHERE key IN {EACH}", (json.dumps(keys),))
     )
-    for key, name, _ in held - wanted:
+    for key, name, _ in stored - wanted:
         index.db.execute("DELETE FROM graph_names WHERE key = ? AND name = ?", (key, name))
         index.db.execute(f"{_TOUCH} SELECT source FROM graph_links WHERE target = ?", (key,))
-    index.db.executemany("INSERT INTO graph_names VALUES (?, ?, ?)", wanted - held)
-    _touch_users_of(index, {name for _, name, _ in wanted - held})
+    index.db.executemany("INSERT INTO graph_names VALUES (?, ?, ?)", wanted - stored)
+    _touch_users_of(index, {name for _, name, _ in wanted - stored})
 
 
 def _touch_users_of(index: Index, names: Iterable[str]) -> None:

@@ -5,15 +5,16 @@ from __future__ import annotations
 import json
 from collections.abc import Iterable, Iterator
 
-from tekmemo_git.errors import NotFoundError, UsageError
 from tekmemo_git.graph.derive import AUTHORSHIP
-from tekmemo_git.graph.keys import PROFILE, missing, person
+from tekmemo_git.graph.keys import missing
 from tekmemo_git.graph.names import plain
 from tekmemo_git.graph.tables import EACH, catch_up
 from tekmemo_git.graph.technologies import by_name
-from tekmemo_git.rows import Row, headline
-from tekmemo_git.terminal import one_line
-from tekmemo_git.workspace import Workspace
+from tekmemo_git.model.errors import NotFoundError, UsageError
+from tekmemo_git.model.people import PROFILE, person
+from tekmemo_git.model.rows import Row, headline
+from tekmemo_git.records.workspace import Workspace
+from tekmemo_git.system.terminal import one_line
 
 
 class Graph:

@@ -7,7 +7,7 @@ from functools import partial
 
 from tekmemo_git.graph.derive import AUTHORSHIP, SUPERSESSION
 from tekmemo_git.graph.view import Graph
-from tekmemo_git.rows import Row
+from tekmemo_git.model.rows import Row
 
 _SIMILAR = 5
 # Something that this many records name says nothing about any two of them.

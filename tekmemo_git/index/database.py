@@ -9,8 +9,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from tekmemo_git.errors import MemoError
-from tekmemo_git.locks import held
+from tekmemo_git.git.locks import file_lock
+from tekmemo_git.model.errors import MemoError
 
 _FILE = "index.sqlite"
 _UNWRITABLE = ("SQLITE_CANTOPEN", "SQLITE_READONLY", "SQLITE_FULL", "SQLITE_IOERR")
@@ -36,20 +36,20 @@ def is_damage(error: sqlite3.DatabaseError) -> bool:
 class Database:
     """`folder` is None for one that lives in memory alone."""
 
-    def __init__(self, folder: Path | None, schema: str, patience: float) -> None:
+    def __init__(self, folder: Path | None, schema: str, lock_timeout: float) -> None:
         self.folder = folder
         if folder:
             folder.mkdir(parents=True, exist_ok=True)
         self.db = sqlite3.connect(
             folder / _FILE if folder else ":memory:",
-            timeout=patience,
+            timeout=lock_timeout,
             isolation_level=None,
             check_same_thread=False,
         )
         weakref.finalize(self, self.db.close)  # Closing folds the write-ahead log into the file.
         self._inode = self._current_inode()
         if not self._has_schema():
-            self._create_schema(_SCHEMA.format(schema), patience)
+            self._create_schema(_SCHEMA.format(schema), lock_timeout)
         self.db.execute("PRAGMA synchronous = NORMAL")
         self.uid: str = self.state("uid")
 
@@ -73,12 +73,12 @@ class Database:
     def _has_schema(self) -> bool:
         return bool(self.db.execute("PRAGMA user_version").fetchone()[0])
 
-    def _create_schema(self, schema: str, patience: float) -> None:
+    def _create_schema(self, schema: str, lock_timeout: float) -> None:
         if self.folder is None:
             self.db.executescript(schema)
             return
         # SQLite does not wait for its own lock when two processes both switch a file to WAL.
-        with held(self.folder / "create.lock", patience):
+        with file_lock(self.folder / "create.lock", lock_timeout):
             if not self._has_schema():
                 self.db.executescript(schema)
 

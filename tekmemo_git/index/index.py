@@ -6,10 +6,10 @@ import json
 from collections.abc import Iterable, Sequence
 from pathlib import Path, PurePosixPath
 
-from tekmemo_git.errors import NotFoundError, UsageError
 from tekmemo_git.index.database import Database
 from tekmemo_git.index.terms import TOKENIZER
-from tekmemo_git.rows import Row
+from tekmemo_git.model.errors import NotFoundError, UsageError
+from tekmemo_git.model.rows import Row
 
 # Raise this whenever the same memory would give another index. Each version has its own folder,
 # since two releases can share a repository.
@@ -49,8 +49,8 @@ def index_folder(state_dir: Path) -> Path:
 
 
 class Index(Database):
-    def __init__(self, folder: Path | None, patience: float) -> None:
-        super().__init__(folder, _SCHEMA, patience)
+    def __init__(self, folder: Path | None, lock_timeout: float) -> None:
+        super().__init__(folder, _SCHEMA, lock_timeout)
 
     def rows(self, where: str, *parameters: object) -> list[Row]:
         """Rows from `docs`. `where` is SQL of ours; users' text goes in `parameters`."""

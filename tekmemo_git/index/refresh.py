@@ -6,15 +6,15 @@ import json
 import sqlite3
 from collections.abc import Iterator
 
-from tekmemo_git.errors import StoreError
+from tekmemo_git.git.refs import PENDING, SHARED
 from tekmemo_git.index.index import Index
 from tekmemo_git.index.terms import document_text, index_terms
-from tekmemo_git.refs import PENDING, SHARED
-from tekmemo_git.rows import LIVE_STATUSES, Row, commits_of, compact_json, content_id
+from tekmemo_git.model.errors import StoreError
+from tekmemo_git.model.rows import LIVE_STATUSES, Row, commits_of, compact_json, content_id
 from tekmemo_git.store.snapshot import Snapshot, changes
 from tekmemo_git.store.store import Store
 from tekmemo_git.store.tables import EVENTS, FORGETTABLE, NOTES, TABLES, Entry, Table
-from tekmemo_git.terminal import one_line, printable, progress
+from tekmemo_git.system.terminal import one_line, printable, progress
 
 
 class StaleIndexError(sqlite3.DatabaseError):

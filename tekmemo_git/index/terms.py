@@ -6,7 +6,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
-from tekmemo_git.rows import Row
+from tekmemo_git.model.rows import Row
 
 # Marks count as letters, or words in Indic scripts would fall apart at every vowel.
 TOKENIZER = "porter unicode61 remove_diacritics 2 categories 'L* N* M* Co'"

@@ -16,12 +16,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tekmemo_git.embedding.protocol import Embedder, Floats
-from tekmemo_git.embedding.table import StaticEmbedder, Tokens, unit
+from tekmemo_git.git.locks import file_lock
+from tekmemo_git.index.embedding.protocol import Embedder, Floats
+from tekmemo_git.index.embedding.table import StaticEmbedder, Tokens, unit
 from tekmemo_git.index.index import Index
 from tekmemo_git.index.terms import index_terms, said_text
-from tekmemo_git.locks import held
-from tekmemo_git.terminal import progress
+from tekmemo_git.system.terminal import progress
 
 NO_TOKEN = -1
 _KEPT_TOKENS = 128
@@ -76,8 +76,8 @@ class Vectors:
     def _from_file(self, path: Path) -> Rows:
         if not self._lacks(rows := self._map(path)):
             return rows
-        patience = self.index.db.execute("PRAGMA busy_timeout").fetchone()[0] / 1000
-        with held(path.with_name("vectors.lock"), patience):
+        lock_timeout = self.index.db.execute("PRAGMA busy_timeout").fetchone()[0] / 1000
+        with file_lock(path.with_name("vectors.lock"), lock_timeout):
             self._extend(path)
             return self._map(path)
 

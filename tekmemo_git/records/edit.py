@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from tekmemo_git.change import Change
-from tekmemo_git.errors import MemoError
-from tekmemo_git.models import Content, Model, RecordInput, validate
+from tekmemo_git.model.errors import MemoError
+from tekmemo_git.model.inputs import Content, Model, RecordInput, validate
+from tekmemo_git.model.rows import Row
+from tekmemo_git.records.change import Change
 from tekmemo_git.records.tier import EXPLICIT
-from tekmemo_git.records.write import anchor, save, supersede, tier_of, vouched_for
-from tekmemo_git.rows import Row
+from tekmemo_git.records.workspace import Workspace
+from tekmemo_git.records.write import anchor, confirmed, save, supersede, tier_of
 from tekmemo_git.store.tables import EDGES, NOTES
-from tekmemo_git.workspace import Workspace
 
 _CLASSIFIED_BY = {"content", "kind", "confidence", "tier"}
 _REQUIRED = ("content", "kind", "status", "createdAt")
@@ -49,7 +49,7 @@ def edit_record(change: Change, old: Row, fields: Mapping[str, Any]) -> Row:
         new["metadata"] = {k: v for k, v in new["metadata"].items() if not _is_model_made(k, v)}
     if "paths" in fields or new["content"] != old["content"]:
         new |= anchor(change, new)
-    saved = save(change, old, new if new == old else vouched_for(new))
+    saved = save(change, old, new if new == old else confirmed(new))
     if {"status", "supersedes"} & set(fields):
         supersede(change, saved)
     return saved
@@ -62,13 +62,13 @@ def forget(workspace: Workspace, typed_id: str, actor_type: str = "user") -> Row
 
 def forget_record(change: Change, record: Row) -> Row:
     """Remove a record, and the edges that end at it, from the current files."""
-    key, home = record["id"], change.home(record["id"])
+    key, draft = record["id"], change.draft_of(record["id"])
     edges = change.index.with_facet("end", key)
     change.drop_pending(key)
-    change.bury(NOTES, record, home)
+    change.add_tombstone(NOTES, record, draft)
     for edge in edges:
-        change.bury(EDGES, edge)
-    change.log("memory.forgotten", f"forgot a {record['kind']}", {"id": key}, home)
+        change.add_tombstone(EDGES, edge)
+    change.log("memory.forgotten", f"forgot a {record['kind']}", {"id": key}, draft)
     return {"id": key, "forgotten": True, "edges": len(edges)}
 
 

@@ -6,10 +6,8 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from tekmemo_git.errors import UsageError
 from tekmemo_git.index.index import Index
-from tekmemo_git.rows import KINDS, Row
-from tekmemo_git.workspace import Workspace
+from tekmemo_git.model.rows import Row
 
 _EACH = "(SELECT value FROM json_each(?))"
 
@@ -23,19 +21,6 @@ class Filters(NamedTuple):
     since: str | None = None
     where: Sequence[tuple[str, Any]] = ()
     all: bool = False
-
-
-def known_kind(workspace: Workspace, typed: str) -> str:
-    """A misspelt kind would otherwise look like an empty memory."""
-    if typed.lower() in KINDS:
-        return typed
-    from tekmemo_git.graph.node_types import known_as, list_types
-
-    types = list_types(workspace)
-    name = known_as(typed, types)
-    if name not in (*KINDS, *(each["name"] for each in types)):
-        raise UsageError(f"unknown kind {typed!r}; use {', '.join(KINDS)} or a node's type")
-    return name
 
 
 def matching_docs(index: Index, filters: Filters) -> list[int] | None:

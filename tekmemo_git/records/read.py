@@ -5,22 +5,22 @@ from __future__ import annotations
 import json
 from collections.abc import Sequence
 
-from tekmemo_git.errors import NotFoundError
-from tekmemo_git.graph.keys import PROFILE, person
 from tekmemo_git.index.index import Index
+from tekmemo_git.model.errors import NotFoundError
+from tekmemo_git.model.people import PROFILE, person
+from tekmemo_git.model.rows import LIVE_STATUSES, Row, compact_json
 from tekmemo_git.records.filters import Filters, matching_docs
-from tekmemo_git.rows import LIVE_STATUSES, Row, compact_json
-from tekmemo_git.workspace import Workspace, self_healing
+from tekmemo_git.records.workspace import Workspace, retry_on_damage
 
 
-@self_healing
+@retry_on_damage
 def get_record(workspace: Workspace, typed_id: str) -> Row:
     index = workspace.index()
     record = index.resolve(typed_id)
     return {**record, "supersededBy": [each["id"] for each in successors(index, record["id"])]}
 
 
-@self_healing
+@retry_on_damage
 def list_records(workspace: Workspace, filters: Filters, limit: int | None = None) -> list[Row]:
     """Newest first, of both tiers."""
     index = workspace.index()
@@ -35,12 +35,12 @@ def list_records(workspace: Workspace, filters: Filters, limit: int | None = Non
     )
 
 
-@self_healing
+@retry_on_damage
 def read_core(workspace: Workspace) -> str:
     return str(workspace.index().state("core") or "")
 
 
-@self_healing
+@retry_on_damage
 def ledger(
     workspace: Workspace,
     about: str | None = None,
@@ -63,7 +63,7 @@ def ledger(
     return [each for each in events if _is_about(each, key) and _mentions(each, words)][:limit]
 
 
-@self_healing
+@retry_on_damage
 def broken_entries(workspace: Workspace) -> list[Row]:
     """Rows that someone damaged by hand. They stay in their files until someone mends them."""
     found = workspace.index().db.execute("SELECT file, problem, excerpt FROM broken")

@@ -6,11 +6,9 @@ from collections.abc import Mapping
 from itertools import count
 from typing import Any
 
-from tekmemo_git.change import Change
-from tekmemo_git.errors import MemoError, NotFoundError
-from tekmemo_git.models import RecordInput, validate
-from tekmemo_git.records.tier import EXPLICIT, classify
-from tekmemo_git.rows import (
+from tekmemo_git.model.errors import MemoError, NotFoundError
+from tekmemo_git.model.inputs import RecordInput, validate
+from tekmemo_git.model.rows import (
     CAPTURED,
     LIVE_STATUSES,
     MAX_LIST,
@@ -21,9 +19,11 @@ from tekmemo_git.rows import (
     statement,
     union,
 )
+from tekmemo_git.records.change import Change
+from tekmemo_git.records.tier import EXPLICIT, classify
+from tekmemo_git.records.workspace import Workspace
 from tekmemo_git.store.draft import Draft
 from tekmemo_git.store.tables import NODES, NOTES
-from tekmemo_git.workspace import Workspace
 
 _PROVENANCE = ("tags", "sourceRefs", "paths", "supersedes")
 
@@ -34,12 +34,12 @@ def remember(workspace: Workspace, data: Mapping[str, Any], actor_type: str = "u
     with workspace.change("remember", actor_type) as change:
         given["supersedes"] = [change.index.resolve(old)["id"] for old in given["supersedes"]]
         given |= anchor(change, given)
-        key, held = _claim_id(change, given)
+        key, stored = _claim_id(change, given)
         if key in given["supersedes"]:
             raise MemoError(f"{key} already says this, and a record cannot supersede itself")
-        record = _restate(change, held, given) if held else create(change, key, given)
+        record = _restate(change, stored, given) if stored else create(change, key, given)
         supersede(change, record)
-    return {"id": key, "created": not held, **{k: record[k] for k in ("tier", "tierReason")}}
+    return {"id": key, "created": not stored, **{k: record[k] for k in ("tier", "tierReason")}}
 
 
 def capture(
@@ -54,17 +54,17 @@ def capture(
     given = validate(RecordInput, data)
     given["supersedes"] = [_resolve_if_known(change, old) for old in given["supersedes"]]
     key = automatic_id(change, given)
-    held = change.record(key)
-    if held is None and change.next_generation(key) > 1:
+    stored = change.record(key)
+    if stored is None and change.next_generation(key) > 1:
         return None, False
-    if held is None:
+    if stored is None:
         record = create(change, key, given, change.pending if pending else change.shared)
-    elif not is_restatement(held, given) or (pending and change.home(key) is change.shared):
-        return held, False
+    elif not is_restatement(stored, given) or (pending and change.draft_of(key) is change.shared):
+        return stored, False
     else:
-        record = save(change, held, with_provenance(held, given), share=not pending)
+        record = save(change, stored, with_provenance(stored, given), share=not pending)
     supersede(change, record)
-    return record, held is None
+    return record, stored is None
 
 
 def automatic_id(change: Change, given: Row) -> str:
@@ -91,24 +91,24 @@ def new_record(change: Change, key: str, given: Row) -> Row:
 
 def save(change: Change, old: Row, new: Row, share: bool = False) -> Row:
     """Store a changed record where it lives, or with `share` move a pending one to the team."""
-    home = change.home(old["id"])
-    if share and home is change.pending:
+    draft = change.draft_of(old["id"])
+    if share and draft is change.pending:
         change.put(NOTES, new)
         change.drop_pending(new["id"])
         log(change, "memory.created", new)
     elif new != old:
         fields = [name for name in {**old, **new} if old.get(name) != new.get(name)]
         new = {**new, "updatedAt": change.now}
-        change.put(NOTES, new, home)
+        change.put(NOTES, new, draft)
         ended = "status" in fields and new["status"] not in LIVE_STATUSES
-        log(change, f"memory.{new['status'] if ended else 'updated'}", new, home, fields=fields)
+        log(change, f"memory.{new['status'] if ended else 'updated'}", new, draft, fields=fields)
     return new
 
 
 def supersede(change: Change, successor: Row) -> None:
     """Retire what a record replaces, once that record is active and the team can see it."""
     in_force = successor["status"] in ("active", "superseded")
-    if not in_force or change.home(successor["id"]) is change.pending:
+    if not in_force or change.draft_of(successor["id"]) is change.pending:
         return
     for key in successor["supersedes"]:
         old = change.record(key)
@@ -122,7 +122,7 @@ def anchor(change: Change, record: Row) -> Row:
     return {"anchor": head} if head else {}
 
 
-def vouched_for(record: Row) -> Row:
+def confirmed(record: Row) -> Row:
     """Once a person has said or edited it, no rewrite of a commit takes the record back."""
     metadata = {name: value for name, value in record["metadata"].items() if name != CAPTURED}
     return {**record, "metadata": metadata}
@@ -139,56 +139,58 @@ def tier_of(change: Change, given: Row) -> Row:
     return {"tier": tier, "tierReason": reason}
 
 
-def is_restatement(held: Row, given: Row) -> bool:
-    same_kind = held["kind"] == given.get("kind", "note")
-    same_words = statement(held["content"]) == statement(given["content"])
-    return same_kind and same_words and held["status"] in LIVE_STATUSES
+def is_restatement(stored: Row, given: Row) -> bool:
+    same_kind = stored["kind"] == given.get("kind", "note")
+    same_words = statement(stored["content"]) == statement(given["content"])
+    return same_kind and same_words and stored["status"] in LIVE_STATUSES
 
 
-def with_provenance(held: Row, given: Row) -> Row:
-    """`held`, with what `given` adds. Nothing that it has is replaced."""
+def with_provenance(stored: Row, given: Row) -> Row:
+    """`stored`, with what `given` adds. Nothing that it has is replaced."""
     lists = {
-        name: union(held[name], given[name])[: max(MAX_LIST, len(held[name]))]
+        name: union(stored[name], given[name])[: max(MAX_LIST, len(stored[name]))]
         for name in _PROVENANCE
     }
     missing: Row = {name: given[name] for name in ("title", "source", "anchor") if name in given}
-    return {**missing, **held, **lists}
+    return {**missing, **stored, **lists}
 
 
 def log(change: Change, type: str, record: Row, draft: Draft | None = None, **more: Any) -> None:
     change.log(type, headline(record), {"id": record["id"], "kind": record["kind"], **more}, draft)
 
 
-def _restate(change: Change, held: Row, given: Row) -> Row:
+def _restate(change: Change, stored: Row, given: Row) -> Row:
     """Saying it again on purpose makes it the team's, and in force."""
-    record = with_provenance(held, given)
-    record["metadata"] = {**given["metadata"], **held["metadata"]}
+    record = with_provenance(stored, given)
+    record["metadata"] = {**given["metadata"], **stored["metadata"]}
     record["status"] = given.get("status", "active")
     if "tier" in given or "confidence" in given:
         record |= {"confidence": given["confidence"]} if "confidence" in given else {}
-        if "tier" in given or held["tierReason"] != EXPLICIT:
+        if "tier" in given or stored["tierReason"] != EXPLICIT:
             record |= tier_of(change, given)
-    return save(change, held, vouched_for(record), share=True)
+    return save(change, stored, confirmed(record), share=True)
 
 
 def _claim_id(change: Change, given: Row) -> tuple[str, Row | None]:
     """The id for a deliberate write, and the record that already says it, if one does."""
     if key := given.get("id") or _said_by(change, given):
-        held = change.record(key)
-        if held and not is_restatement(held, given):
+        stored = change.record(key)
+        if stored and not is_restatement(stored, given):
             raise MemoError(f"the id {key} is taken; change that record with `git memo edit`")
-        return key, held
+        return key, stored
     keys = (_content_id(given, counter) for counter in count())
     holders = ((key, change.record(key)) for key in keys)
-    return next((key, held) for key, held in holders if not held or is_restatement(held, given))
+    return next(
+        (key, stored) for key, stored in holders if not stored or is_restatement(stored, given)
+    )
 
 
 def _said_by(change: Change, given: Row) -> str | None:
     """A live record that says this under another id, having been edited or named by its writer."""
     for found in change.index.with_facet("statement", _content_id(given)):
-        held = change.record(found["id"])
-        if held and is_restatement(held, given):
-            return str(held["id"])
+        stored = change.record(found["id"])
+        if stored and is_restatement(stored, given):
+            return str(stored["id"])
     return None
 
 

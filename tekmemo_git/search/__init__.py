@@ -1,1 +1,1 @@
-"""Answering from memory and evidence together: `ask` and `why`."""
+"""Finding what memory and the repository say: recall, ask, why and briefings."""

@@ -9,12 +9,12 @@ from tekmemo_git.evidence.index import Entry, EvidenceIndex
 from tekmemo_git.evidence.messages import revert_marks
 from tekmemo_git.evidence.passages import Passage
 from tekmemo_git.evidence.places import committed_paths
-from tekmemo_git.git import Repo
+from tekmemo_git.git.repo import Repo
 from tekmemo_git.index.index import Index
+from tekmemo_git.model.rows import LIVE_STATUSES, Row, is_inferred
 from tekmemo_git.records.read import in_force
-from tekmemo_git.rows import LIVE_STATUSES, Row, is_inferred
+from tekmemo_git.search.ask.records import Match, record_text
 from tekmemo_git.search.copies import says_the_same
-from tekmemo_git.search.records import Match, record_text
 from tekmemo_git.search.scores import Scored, best_first
 
 _PENALTY = 2.0

@@ -9,10 +9,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from tekmemo_git.evidence.reasons import explains, reasoning
 from tekmemo_git.evidence.terms import terms
 from tekmemo_git.gate.engine import REDACTED, Gate
-from tekmemo_git.rows import Row
+from tekmemo_git.model.rows import Row
+from tekmemo_git.records.workspace import Workspace
 from tekmemo_git.search.scores import Scored
-from tekmemo_git.terminal import one_line
-from tekmemo_git.workspace import Workspace
+from tekmemo_git.system.terminal import one_line
 
 _CHARACTERS, _SUBJECT_CHARACTERS = 600, 200
 _SENTENCE = re.compile(r"\S.*?(?:[.!?][\"')\]]*(?=\s+[^a-z\s])|。|(?=\n\s*\n|\n\s*[-*] )|\Z)", re.S)

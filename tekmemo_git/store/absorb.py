@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from tekmemo_git.errors import StoreError
-from tekmemo_git.git import Repo
-from tekmemo_git.refs import SHARED
+from tekmemo_git.git.refs import SHARED
+from tekmemo_git.git.repo import Repo
+from tekmemo_git.model.errors import StoreError
 from tekmemo_git.store.erase import base_across_purge, replace_history, scrub
 from tekmemo_git.store.merge import merge
 from tekmemo_git.store.objects import MAX_FILE_BYTES, MissingObjectsError

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Iterator
 
-from tekmemo_git.rows import Row, digest
+from tekmemo_git.model.rows import Row, digest
 from tekmemo_git.store.objects import Objects
 from tekmemo_git.store.snapshot import Snapshot
 from tekmemo_git.store.tables import CORE, FOLDER, MANIFEST, NOTES, Entry, Page, Table

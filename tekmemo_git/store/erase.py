@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from tekmemo_git.refs import PENDING, SHARED, TRACKING_PREFIX
-from tekmemo_git.rows import Row, digest
+from tekmemo_git.git.refs import PENDING, SHARED, TRACKING_PREFIX
+from tekmemo_git.model.rows import Row, digest
 from tekmemo_git.store.draft import Draft
 from tekmemo_git.store.store import Store
 from tekmemo_git.store.tables import EVENTS, FORGETTABLE
-from tekmemo_git.terminal import progress
+from tekmemo_git.system.terminal import progress
 
 # A rewritten commit names the one that it replaces, so that an old clone can find its merge base.
 # It gives a hash of the id, since a host may still serve the old commit to anyone who knows it.

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from tekmemo_git.git import Repo
-from tekmemo_git.rows import CONFLICTED, Row, digest, timestamp, union
+from tekmemo_git.git.repo import Repo
+from tekmemo_git.model.rows import CONFLICTED, Row, digest, timestamp, union
 from tekmemo_git.store.draft import Draft
 from tekmemo_git.store.snapshot import Snapshot, changes
 from tekmemo_git.store.tables import (

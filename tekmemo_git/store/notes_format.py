@@ -12,8 +12,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from tekmemo_git.rows import Row, compact_json
-from tekmemo_git.values import ImportItem
+from tekmemo_git.model.rows import Row, compact_json
+from tekmemo_git.model.values import ImportItem
 
 TITLE = "# Notes\n\n"
 

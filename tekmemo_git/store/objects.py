@@ -8,8 +8,8 @@ from typing import Any
 import pygit2
 from pygit2.enums import FileMode
 
-from tekmemo_git.errors import MemoError, Sha256Error, StoreError
-from tekmemo_git.git import Repo
+from tekmemo_git.git.repo import Repo
+from tekmemo_git.model.errors import MemoError, Sha256Error, StoreError
 
 Tree = pygit2.Tree
 Node = pygit2.Object

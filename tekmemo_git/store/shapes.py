@@ -10,7 +10,7 @@ from __future__ import annotations
 from datetime import datetime
 from typing import Any
 
-from tekmemo_git.rows import KINDS, MAX_CONTENT, STATUSES, TIERS
+from tekmemo_git.model.rows import KINDS, MAX_CONTENT, STATUSES, TIERS
 
 
 def _time(value: Any) -> bool:

@@ -10,8 +10,8 @@ import json
 from collections.abc import Iterator
 from functools import cached_property
 
-from tekmemo_git.errors import StoreError
-from tekmemo_git.rows import Row, digest
+from tekmemo_git.model.errors import StoreError
+from tekmemo_git.model.rows import Row, digest
 from tekmemo_git.store.objects import Node, Objects, Tree
 from tekmemo_git.store.tables import CORE, FOLDER, FORGOTTEN, MANIFEST, Entry, Page, Table
 

@@ -6,18 +6,18 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 
-from tekmemo_git.errors import GitError
-from tekmemo_git.git import Repo, complaint
-from tekmemo_git.locks import clear_stale_ref_locks, held
-from tekmemo_git.refs import PENDING, SHARED
+from tekmemo_git.git.locks import clear_stale_ref_locks, file_lock
+from tekmemo_git.git.refs import PENDING, SHARED
+from tekmemo_git.git.repo import Repo, error_line
+from tekmemo_git.model.errors import GitError
 from tekmemo_git.store.draft import Draft
 from tekmemo_git.store.objects import Objects
 from tekmemo_git.store.snapshot import Snapshot
 
 
 class Store:
-    def __init__(self, repo: Repo, patience: float) -> None:
-        self.repo, self.patience = repo, patience
+    def __init__(self, repo: Repo, lock_timeout: float) -> None:
+        self.repo, self.lock_timeout = repo, lock_timeout
         self.objects = Objects(repo)
         self._lock: int | None = None
 
@@ -30,7 +30,7 @@ class Store:
     @contextmanager
     def locked(self) -> Iterator[dict[str, str]]:
         """Become the only writer. Gives the tips of our refs, which then stay as they are."""
-        with held(self.repo.state_dir / "write.lock", self.patience) as self._lock:
+        with file_lock(self.repo.state_dir / "write.lock", self.lock_timeout) as self._lock:
             try:
                 yield self.repo.refs(SHARED, PENDING)
             finally:
@@ -72,7 +72,7 @@ class Store:
             if not done.returncode:
                 return
             if not (may_retry and clear_stale_ref_locks(self.repo.common_dir, *moves)):
-                raise GitError(f"memory was not changed: {complaint(done.stderr)}")
+                raise GitError(f"memory was not changed: {error_line(done.stderr)}")
 
     @cached_property
     def _fallback_identity(self) -> dict[str, str]:

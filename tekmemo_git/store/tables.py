@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from typing import Any, NamedTuple
 
-from tekmemo_git.rows import MAX_JSON_DEPTH, Row, compact_json, digest, nesting
+from tekmemo_git.model.rows import MAX_JSON_DEPTH, Row, compact_json, digest, nesting
 from tekmemo_git.store import notes_format, shapes
 
 FOLDER = ".tekmemo"

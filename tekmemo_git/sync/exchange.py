@@ -6,14 +6,14 @@ import random
 import time
 from contextlib import suppress
 
-from tekmemo_git.errors import GitError, MemoError, StoreError
-from tekmemo_git.git import Repo
-from tekmemo_git.refs import SHARED, tracking_ref
-from tekmemo_git.rows import Row
+from tekmemo_git.git.refs import SHARED, tracking_ref
+from tekmemo_git.git.remote import connect, remote_ref, remotes
+from tekmemo_git.git.repo import Repo
+from tekmemo_git.model.errors import GitError, MemoError, StoreError
+from tekmemo_git.model.rows import Row
+from tekmemo_git.records.workspace import Workspace
 from tekmemo_git.store.absorb import absorb
-from tekmemo_git.sync.remote import connect, remote_ref, remotes
 from tekmemo_git.sync.transport import Transport
-from tekmemo_git.workspace import Workspace
 
 _ATTEMPTS = 10
 

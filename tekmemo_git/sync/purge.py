@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from tekmemo_git.change import Change
 from tekmemo_git.evidence import current as evidence
+from tekmemo_git.git.refs import SHARED, TRACKING_PREFIX
+from tekmemo_git.git.remote import remotes
 from tekmemo_git.index.index import Index
-from tekmemo_git.refs import SHARED, TRACKING_PREFIX
-from tekmemo_git.rows import Row, key_of
+from tekmemo_git.model.rows import Row, key_of
+from tekmemo_git.records.change import Change
+from tekmemo_git.records.workspace import Workspace
 from tekmemo_git.store.erase import replace_history, rewrite_history
 from tekmemo_git.store.tables import EDGES, FORGETTABLE, FORGOTTEN
 from tekmemo_git.sync.exchange import open_transport, pull
-from tekmemo_git.sync.remote import remotes
-from tekmemo_git.workspace import Workspace
 
 
 def purge(workspace: Workspace, key: str) -> Row:
@@ -51,7 +51,7 @@ def _made_from(index: Index, key: str) -> list[str]:
 def _mark_purged(change: Change, key: str, generation: int) -> None:
     change.shared.put(FORGOTTEN, {"key": key, "generation": generation, "purged": True})
     for edge in change.index.with_facet("end", key):
-        change.bury(EDGES, edge)
+        change.add_tombstone(EDGES, edge)
     change.log("memory.purged", "erased from history", {"id": key})
 
 

@@ -8,12 +8,12 @@ import subprocess
 import tempfile
 import time
 
-from tekmemo_git.errors import GitError
-from tekmemo_git.git import Repo, complaint
-from tekmemo_git.locks import clear_stale_ref_locks
-from tekmemo_git.refs import tracking_ref
+from tekmemo_git.git.locks import clear_stale_ref_locks
+from tekmemo_git.git.refs import tracking_ref
+from tekmemo_git.git.remote import refspec, remote_ref
+from tekmemo_git.git.repo import Repo, error_line
+from tekmemo_git.model.errors import GitError
 from tekmemo_git.store.absorb import is_cut_short
-from tekmemo_git.sync.remote import refspec, remote_ref
 
 _UNATTENDED_SECONDS = 20
 _NO_PROMPTS = {
@@ -110,4 +110,4 @@ def _cause(porcelain: str, stderr: bytes) -> str:
     refusals = [line.split("\t")[-1] for line in porcelain.split("\n") if line.startswith("!")]
     lines = stderr.decode(errors="replace").splitlines()
     said = [line[7:].strip() for line in lines if line.startswith("remote:") and line[7:].strip()]
-    return " ".join([*refusals, *said[:2]]) if refusals else complaint(stderr)
+    return " ".join([*refusals, *said[:2]]) if refusals else error_line(stderr)

@@ -5,9 +5,10 @@ from __future__ import annotations
 import json
 from pathlib import Path
 
-from tekmemo_git.errors import MemoError
-from tekmemo_git.refs import SHARED
-from tekmemo_git.rows import Row, timestamp
+from tekmemo_git.git.refs import SHARED
+from tekmemo_git.model.errors import MemoError
+from tekmemo_git.model.rows import Row, timestamp
+from tekmemo_git.records.workspace import Workspace, retry_on_damage
 from tekmemo_git.store.tables import (
     CORE,
     EDGES,
@@ -19,10 +20,9 @@ from tekmemo_git.store.tables import (
     TABLES,
     Entry,
 )
-from tekmemo_git.workspace import Workspace, self_healing
 
 
-@self_healing
+@retry_on_damage
 def export(workspace: Workspace, folder: Path) -> Row:
     if folder.exists() and any(folder.iterdir()):
         raise MemoError(f"{folder} is not empty; name a new folder")

@@ -6,8 +6,6 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, Field
 
-from tekmemo_git.change import Change
-from tekmemo_git.errors import MemoError
 from tekmemo_git.graph.catalogue import register, type_name
 from tekmemo_git.graph.edges import new_edge
 from tekmemo_git.graph.inputs import EdgeInput, NodeInput, TypeInput
@@ -15,11 +13,13 @@ from tekmemo_git.graph.keys import stored_key
 from tekmemo_git.graph.ledger import log_edge, log_node
 from tekmemo_git.graph.node_types import PROTECTED, canonical
 from tekmemo_git.graph.nodes import new_node
-from tekmemo_git.models import Line, Model, Time, validate
-from tekmemo_git.rows import Row
+from tekmemo_git.model.errors import MemoError
+from tekmemo_git.model.inputs import Line, Model, Time, validate
+from tekmemo_git.model.rows import Row
+from tekmemo_git.model.values import ImportItem
+from tekmemo_git.records.change import Change
 from tekmemo_git.store.tables import EDGES, NODES, TYPES
-from tekmemo_git.terminal import counted
-from tekmemo_git.values import ImportItem
+from tekmemo_git.system.terminal import counted
 
 # Added by `--json` output, which should import again as it stands. An edge's id is worked out.
 _NOT_STORED = ("id", "created", "score", "via", "edge", "edges", "profile", "derived")
@@ -53,8 +53,8 @@ class GraphImport:
         where, said = self._first_seen.setdefault(key, (item.where, given["description"]))
         if said != given["description"]:
             raise MemoError(f"its key is already used, for other text, at {where}")
-        if held := change.shared.get(NODES, key):
-            self._differing += [key] * (held["description"] != said)
+        if stored := change.shared.get(NODES, key):
+            self._differing += [key] * (stored["description"] != said)
             return "unchanged"
         if change.next_generation(key) > 1:
             return "forgotten"
@@ -94,8 +94,8 @@ class GraphImport:
         return [f"kept this memory's own description for {number}, such as {example}"]
 
     def _is_forgotten(self, key: str) -> bool:
-        held = self._change.shared.get(NODES, key) or self._change.record(key)
-        return not held and self._change.next_generation(key) > 1
+        stored = self._change.shared.get(NODES, key) or self._change.record(key)
+        return not stored and self._change.next_generation(key) > 1
 
 
 def _validated(model: type[BaseModel], value: Any) -> Row:

@@ -6,15 +6,15 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from tekmemo_git.change import Change
-from tekmemo_git.errors import MemoError
-from tekmemo_git.rows import Row
-from tekmemo_git.terminal import counted, notice, progress
+from tekmemo_git.model.errors import MemoError
+from tekmemo_git.model.rows import Row
+from tekmemo_git.model.values import ImportItem
+from tekmemo_git.records.change import Change
+from tekmemo_git.records.workspace import Workspace
+from tekmemo_git.system.terminal import counted, notice, progress
 from tekmemo_git.transfer.graph import GraphImport
 from tekmemo_git.transfer.ledger import import_core, import_event, import_tombstone
 from tekmemo_git.transfer.records import RecordImport
-from tekmemo_git.values import ImportItem
-from tekmemo_git.workspace import Workspace
 
 _OUTCOMES = ("created", "updated", "unchanged", "forgotten", "nodes", "edges", "events")
 _PROBLEMS_SHOWN = 20

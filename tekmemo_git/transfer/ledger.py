@@ -7,10 +7,10 @@ from typing import Any
 
 from pydantic import ConfigDict, Field
 
-from tekmemo_git.change import Change
-from tekmemo_git.models import Key, Line, Model, Time, validate
+from tekmemo_git.model.inputs import Key, Line, Model, Time, validate
+from tekmemo_git.model.rows import digest
+from tekmemo_git.records.change import Change
 from tekmemo_git.records.edit import write_core
-from tekmemo_git.rows import digest
 from tekmemo_git.store.tables import EVENTS, FORGETTABLE, FORGOTTEN
 
 
@@ -53,8 +53,8 @@ def import_tombstone(change: Change, value: Any) -> None:
     """An import never removes anything, so a tombstone for what we hold is left out."""
     tombstone = validate(_Tombstone, value)
     key = tombstone["key"]
-    held = filter(None, (change.shared.get(table, key) for table in FORGETTABLE))
-    outlived = all(row["generation"] > tombstone["generation"] for row in held)
+    stored = filter(None, (change.shared.get(table, key) for table in FORGETTABLE))
+    outlived = all(row["generation"] > tombstone["generation"] for row in stored)
     if outlived and not change.shared.get(FORGOTTEN, key):
         change.put(FORGOTTEN, tombstone)
 

@@ -6,15 +6,15 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field
 
-from tekmemo_git.change import Change
-from tekmemo_git.errors import MemoError
-from tekmemo_git.models import Key, Line, RecordInput, SourceRef, Tag, Time, validate
+from tekmemo_git.model.errors import MemoError
+from tekmemo_git.model.inputs import Key, Line, RecordInput, SourceRef, Tag, Time, validate
+from tekmemo_git.model.rows import Row, compact_json, digest, statement
+from tekmemo_git.model.values import ImportItem
 from tekmemo_git.records import write
-from tekmemo_git.rows import Row, compact_json, digest, statement
+from tekmemo_git.records.change import Change
 from tekmemo_git.store.notes_format import is_extra_field
 from tekmemo_git.store.tables import NOTES
-from tekmemo_git.terminal import counted
-from tekmemo_git.values import ImportItem
+from tekmemo_git.system.terminal import counted
 
 # Added by `--json` output, which should import again as it stands.
 _NOT_STORED = ("score", "via", "edge", "match", "stale", "pending", "supersededBy")
@@ -83,17 +83,17 @@ class RecordImport:
 
     def _write(self, key: str, given: Row, update: bool) -> str:
         change = self._change
-        held = change.record(key)
-        if held is None:
+        stored = change.record(key)
+        if stored is None:
             return "forgotten" if change.next_generation(key) > 1 else self._create(key, given)
         if update:
-            wanted = self._updated(held, given)
-        elif write.is_restatement(held, given):
-            wanted = write.with_provenance(held, given)
+            wanted = self._updated(stored, given)
+        elif write.is_restatement(stored, given):
+            wanted = write.with_provenance(stored, given)
         else:
-            wanted = held
-            self._differing += [key] * (statement(held["content"]) != statement(given["content"]))
-        return "unchanged" if write.save(change, held, wanted) == held else "updated"
+            wanted = stored
+            self._differing += [key] * (statement(stored["content"]) != statement(given["content"]))
+        return "unchanged" if write.save(change, stored, wanted) == stored else "updated"
 
     def _create(self, key: str, given: Row) -> str:
         record = write.new_record(self._change, key, given)
@@ -105,13 +105,13 @@ class RecordImport:
             write.log(self._change, "memory.created", record)
         return "created"
 
-    def _updated(self, held: Row, given: Row) -> Row:
+    def _updated(self, stored: Row, given: Row) -> Row:
         """The source's version, unless it is as it was: then a person's changes here stand."""
-        if given["metadata"][_SOURCE_DIGEST] == held["metadata"].get(_SOURCE_DIGEST):
-            return held
-        fresh = write.new_record(self._change, held["id"], given)
+        if given["metadata"][_SOURCE_DIGEST] == stored["metadata"].get(_SOURCE_DIGEST):
+            return stored
+        fresh = write.new_record(self._change, stored["id"], given)
         del fresh["author"]
-        return fresh | {name: held[name] for name in _KEPT_ON_UPDATE if name in held}
+        return fresh | {name: stored[name] for name in _KEPT_ON_UPDATE if name in stored}
 
 
 def _validated(value: Any) -> Row:

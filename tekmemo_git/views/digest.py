@@ -5,12 +5,12 @@ from __future__ import annotations
 from urllib.parse import quote
 
 from tekmemo_git.index.index import Index
-from tekmemo_git.rows import KINDS, LIVE_STATUSES, Row, headline, marks, timestamp
-from tekmemo_git.templating import render
-from tekmemo_git.terminal import one_line
+from tekmemo_git.model.rows import KINDS, LIVE_STATUSES, Row, headline, marks, timestamp
+from tekmemo_git.records.workspace import Workspace, retry_on_damage
+from tekmemo_git.system.terminal import one_line
 from tekmemo_git.views.markup import gist
 from tekmemo_git.views.published import author_name, published, sources
-from tekmemo_git.workspace import Workspace, self_healing
+from tekmemo_git.views.templating import render
 
 _HEADINGS = {kind: f"{kind.title()}s" for kind in KINDS} | {"summary": "Summaries"}
 # A proposal from before the period counts if it was accepted within it.
@@ -23,7 +23,7 @@ type = 'record' AND searchable AND (created >= ?1 OR key IN (
 """
 
 
-@self_healing
+@retry_on_damage
 def decided_since(workspace: Workspace, since: str) -> list[Row]:
     """Durable records that still hold, oldest first, each with the records that it `replaces`."""
     index = workspace.index()

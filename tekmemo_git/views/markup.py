@@ -8,8 +8,8 @@ from itertools import pairwise
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from tekmemo_git.rows import Row
-from tekmemo_git.terminal import one_line, printable
+from tekmemo_git.model.rows import Row
+from tekmemo_git.system.terminal import one_line, printable
 from tekmemo_git.views.published import is_web_address
 
 _MARKDOWN = MarkdownIt("js-default").disable("image")

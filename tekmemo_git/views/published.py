@@ -5,12 +5,12 @@ from __future__ import annotations
 import json
 import re
 
+from tekmemo_git.git.refs import SHARED
 from tekmemo_git.index.index import Index
-from tekmemo_git.refs import SHARED
-from tekmemo_git.rows import Row, origins
+from tekmemo_git.model.rows import Row, origins
+from tekmemo_git.records.workspace import Workspace
 from tekmemo_git.store.tables import NOTES
-from tekmemo_git.terminal import one_line
-from tekmemo_git.workspace import Workspace
+from tekmemo_git.system.terminal import one_line
 
 
 def published(workspace: Workspace, index: Index, rows: list[Row]) -> list[Row]:

@@ -7,20 +7,20 @@ from base64 import b64encode
 from markupsafe import Markup
 
 from tekmemo_git.graph.read import whole_graph
-from tekmemo_git.locations import shipped
-from tekmemo_git.provenance.stale import mark_stale
-from tekmemo_git.rows import KINDS, Row, digest, marks, timestamp
-from tekmemo_git.templating import render
-from tekmemo_git.terminal import printable, progress
+from tekmemo_git.model.rows import KINDS, Row, digest, marks, timestamp
+from tekmemo_git.records.stale import mark_stale
+from tekmemo_git.records.workspace import Workspace, retry_on_damage
+from tekmemo_git.system.locations import shipped
+from tekmemo_git.system.terminal import printable, progress
 from tekmemo_git.views.markup import gist, safe_html
 from tekmemo_git.views.published import author_name, published, sources
-from tekmemo_git.workspace import Workspace, self_healing
+from tekmemo_git.views.templating import render
 
 _SCRIPTS = ("report-cards.js", "report-timeline.js", "report-chains.js", "report-graph.js")
 _AS_STORED = ("id", "kind", "status", "createdAt", "tags", "paths", "supersedes")
 
 
-@self_healing
+@retry_on_damage
 def report_data(workspace: Workspace) -> Row:
     """All that the page shows, with the records newest first."""
     index = workspace.index()

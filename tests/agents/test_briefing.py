@@ -1,8 +1,8 @@
 import pytest
 
-from tekmemo_git.briefing import briefing
 from tekmemo_git.records.edit import set_core
 from tekmemo_git.records.write import capture
+from tekmemo_git.search.briefing.page import briefing
 
 CORE = "We sell train tickets. Ask Priya before a release."
 

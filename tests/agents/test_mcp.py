@@ -10,7 +10,7 @@ import pytest
 from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
 
-from tekmemo_git.mcp_server.server import new_server
+from tekmemo_git.mcp.server import new_server
 from tekmemo_git.records.read import ledger
 from tekmemo_git.records.write import capture
 from tests.search.support import WHY_RETRY

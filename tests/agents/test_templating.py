@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from tekmemo_git.errors import MemoError
-from tekmemo_git.templating import OVERRIDES, markdown_text, render
+from tekmemo_git.model.errors import MemoError
+from tekmemo_git.views.templating import OVERRIDES, markdown_text, render
 
 PIECES = [*"`*_[]()<>!#@|~$\\&-+=/.:\n ", "a", "1", "<!--", "http://x.y", "&lt;", "```", "www."]
 

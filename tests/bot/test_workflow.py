@@ -6,9 +6,9 @@ from importlib.metadata import PathDistribution
 import pytest
 import yaml
 
-from tekmemo_git.bot import workflow
-from tekmemo_git.errors import MemoError
-from tekmemo_git.git import Repo
+from tekmemo_git.forge import workflow
+from tekmemo_git.git.repo import Repo
+from tekmemo_git.model.errors import MemoError
 
 PINNED = {"vcs_info": {"vcs": "git", "commit_id": "abc123"}}
 

@@ -5,8 +5,8 @@ import re
 
 import pytest
 
-from tekmemo_git.capture.reconcile import reconcile
-from tekmemo_git.rows import LIVE_STATUSES, commits_of
+from tekmemo_git.ingestion.reconcile import reconcile
+from tekmemo_git.model.rows import LIVE_STATUSES, commits_of
 
 BRANCHES = ("main", "red", "blue")
 

@@ -4,12 +4,12 @@ import shutil
 
 import pytest
 
-from tekmemo_git.capture.branches import default_branch_tips
-from tekmemo_git.capture.reconcile import reconcile
-from tekmemo_git.capture.settle import tied_paths
+from tekmemo_git.git.branches import default_branch_tips
+from tekmemo_git.git.refs import PENDING, SHARED
+from tekmemo_git.ingestion.reconcile import reconcile
+from tekmemo_git.ingestion.settle import tied_paths
+from tekmemo_git.model.rows import commits_of, content_id
 from tekmemo_git.records.edit import edit, forget
-from tekmemo_git.refs import PENDING, SHARED
-from tekmemo_git.rows import commits_of, content_id
 from tekmemo_git.sync.exchange import sync
 from tests.support import fake_token
 

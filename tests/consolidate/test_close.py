@@ -54,7 +54,7 @@ def test_it_loads_no_numerical_library(repo):
     program = f"""
 import sys
 from tekmemo_git.consolidate.close import close_record
-from tekmemo_git.workspace import Workspace
+from tekmemo_git.records.workspace import Workspace
 print(bool(close_record(Workspace(), {key!r})), "numpy" in sys.modules)
 """
     assert repo.python(program).stdout == "True False\n"

@@ -1,8 +1,8 @@
 import pytest
 
+from tekmemo_git.consolidate.findings import find_problems
 from tekmemo_git.consolidate.merging import merge_groups
-from tekmemo_git.consolidate.survey import survey
-from tekmemo_git.errors import MemoError
+from tekmemo_git.model.errors import MemoError
 from tekmemo_git.records.edit import edit
 from tekmemo_git.records.write import capture
 
@@ -12,7 +12,7 @@ CONTRARY = "Never use Postgres for the job queue."
 
 
 def found(repo, type):
-    findings = survey(repo.workspace())
+    findings = find_problems(repo.workspace())
     return [[row["id"] for row in each["records"]] for each in findings if each["type"] == type]
 
 
@@ -83,7 +83,7 @@ def test_a_transient_note_gives_way_to_a_newer_decision(repo):
 def test_unpushed_records_are_left_alone(repo):
     repo.remember(QUEUE)
     [unpushed] = capture_all(repo, [{"content": REWORDED}], pending=True)
-    assert survey(repo.workspace()) == []
+    assert find_problems(repo.workspace()) == []
     assert "not yet pushed" in repo.memo("consolidate", "--merge", *repo.records(), code=1).stderr
     assert repo.records()[unpushed]["status"] == "active"
 
@@ -94,7 +94,9 @@ def test_more_copies_than_neighbours_make_one_group_that_drops_no_tag(repo):
         for n in range(25)
     ]
     capture_all(repo, copies)
-    groups = [each["records"] for each in survey(repo.workspace()) if each["type"] == "duplicate"]
+    groups = [
+        each["records"] for each in find_problems(repo.workspace()) if each["type"] == "duplicate"
+    ]
     merge_groups(repo.workspace(), groups)
     active = [row for row in repo.records().values() if row["status"] == "active"]
     assert sorted(len(row["tags"]) for row in active) == [25, 100]
@@ -118,7 +120,7 @@ def test_a_pair_is_found_across_blocks(repo, monkeypatch):
 def test_a_record_edited_since_the_survey_is_not_merged(repo):
     repo.remember(QUEUE)
     second = repo.remember(REWORDED)
-    [finding] = survey(repo.workspace())
+    [finding] = find_problems(repo.workspace())
     edit(repo.workspace(), second, {"content": CONTRARY})
     with pytest.raises(MemoError, match="run this again"):
         merge_groups(repo.workspace(), [finding["records"]])
@@ -138,9 +140,9 @@ def test_a_model_raises_the_similarity_of_a_paraphrase(repo, request):
     repo.remember("Store uploaded photos in the media bucket.")
     repo.remember("Store uploaded photos in the media bucket, never on a disk.")
     repo.remember("Wip", kind="note")
-    [lexical] = survey(repo.workspace())
+    [lexical] = find_problems(repo.workspace())
     request.getfixturevalue("model")
-    [hybrid] = survey(repo.workspace())
+    [hybrid] = find_problems(repo.workspace())
     assert hybrid["similarity"] > lexical["similarity"]
 
 

@@ -4,16 +4,16 @@ import time
 import pytest
 
 from tekmemo_git.enrich.run import enrich
-from tekmemo_git.errors import MemoError
 from tekmemo_git.graph.edges import link, unlink
 from tekmemo_git.graph.nodes import forget_node, store_node
 from tekmemo_git.graph.read import get_node
+from tekmemo_git.model.errors import MemoError
+from tekmemo_git.model.rows import CONFLICTED
 from tekmemo_git.records.edit import edit, forget
 from tekmemo_git.records.read import ledger
+from tekmemo_git.records.workspace import Workspace
 from tekmemo_git.records.write import capture, remember
-from tekmemo_git.rows import CONFLICTED
 from tekmemo_git.transfer.importing import import_path
-from tekmemo_git.workspace import Workspace
 from tests.enrich.endpoint import ANSWER, serving, use
 from tests.support import fake_token, install_plugin, sync_all
 
@@ -206,7 +206,7 @@ def test_a_time_out_ends_the_run_and_keeps_what_was_done(repo, endpoint):
 @pytest.mark.parametrize("act", [forget, lambda ws, key: edit(ws, key, {"content": QUEUE * 2})])
 def test_others_can_write_while_the_model_thinks_and_they_win(repo, endpoint, act):
     key = repo.remember(QUEUE)
-    endpoint.replies.append(lambda: act(Workspace(repo.path, patience=0), key) and ANSWER)
+    endpoint.replies.append(lambda: act(Workspace(repo.path, lock_timeout=0), key) and ANSWER)
     assert "changed while" in run(repo)[0]["reason"]
     assert nodes(repo) == {}
 

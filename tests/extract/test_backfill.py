@@ -1,11 +1,11 @@
 import pytest
 
-from tekmemo_git.capture.reconcile import reconcile
-from tekmemo_git.errors import MemoError
-from tekmemo_git.extract import backfill as module
-from tekmemo_git.extract.backfill import backfill
-from tekmemo_git.extract.review import review
+from tekmemo_git.ingestion import backfill as module
+from tekmemo_git.ingestion.backfill import backfill
+from tekmemo_git.ingestion.reconcile import reconcile
+from tekmemo_git.model.errors import MemoError
 from tekmemo_git.records.edit import forget
+from tekmemo_git.records.review import review
 from tests.support import Clone, fake_token
 
 CHOICE = "Add a queue\n\nWe chose Postgres over Redis, because we already run it."

@@ -1,6 +1,6 @@
 import pytest
 
-from tekmemo_git.extract.ingest import ingest
+from tekmemo_git.ingestion.ingest import ingest
 from tests.support import fake_token
 
 NOTES = """# Platform meeting

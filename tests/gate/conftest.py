@@ -2,7 +2,7 @@ import pytest
 
 from tekmemo_git.gate.engine import Gate
 from tekmemo_git.gate.policy import Policy
-from tekmemo_git.plugins import Plugins
+from tekmemo_git.plugins.manager import Plugins
 
 
 @pytest.fixture

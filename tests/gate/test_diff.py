@@ -2,7 +2,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tekmemo_git.gate.diff import PATCH_OPTIONS, parse_patch
-from tekmemo_git.git import Repo
+from tekmemo_git.git.repo import Repo
 
 _HEADERS = [b"++ b/x", b"+++ b/x", b"-- a/x", b"@@ -1 +9 @@", b"diff --git a/x b/x", b"a" * 40]
 _LINE = st.sampled_from([*_HEADERS, b"", b"\\ No newline", b"\r", b'+++ "\\7']) | st.binary(

@@ -9,8 +9,8 @@ import sys
 from tekmemo_git.gate.engine import Gate
 from tekmemo_git.gate.report import print_findings
 from tekmemo_git.gate.sources import scan_message
-from tekmemo_git.git import Repo
-from tekmemo_git.plugins import Plugins
+from tekmemo_git.git.repo import Repo
+from tekmemo_git.plugins.manager import Plugins
 
 findings, _ = scan_message(Repo(), Gate.for_repo(Repo(), Plugins()), sys.argv[1])
 print_findings(findings)

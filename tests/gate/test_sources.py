@@ -4,7 +4,7 @@ import pytest
 
 from benchmarks.gate_cases import expand
 from tekmemo_git.gate.sources import staged_paths
-from tekmemo_git.git import Repo
+from tekmemo_git.git.repo import Repo
 from tests.support import Clone, fake_token
 
 LEAK = f"first\ntoken = '{fake_token()}'\n"

@@ -2,8 +2,8 @@ import pytest
 
 from tekmemo_git.graph.edges import link
 from tekmemo_git.graph.nodes import store_node, update_node
-from tekmemo_git.recall.search import Search
 from tekmemo_git.records.filters import Filters
+from tekmemo_git.search.recall.search import Search
 
 NODES = {
     "sarah": ("person", "Staff engineer in Lisbon", {"team": "core"}),

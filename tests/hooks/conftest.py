@@ -3,9 +3,9 @@ import shutil
 
 import pytest
 
-from tekmemo_git.git import Repo
-from tekmemo_git.install.hooks import install_hooks
-from tekmemo_git.install.places import runs_config_hooks
+from tekmemo_git.git.repo import Repo
+from tekmemo_git.setup.hooks import install_hooks
+from tekmemo_git.setup.places import runs_config_hooks
 from tests.support import install_plugin
 
 
@@ -37,7 +37,7 @@ def new_git(isolated, repo, monkeypatch):
 @pytest.fixture
 def hook_files(monkeypatch):
     """Installs hook files, as on a git before 2.54, whichever git this is."""
-    monkeypatch.setattr("tekmemo_git.install.places.runs_config_hooks", lambda repo: False)
+    monkeypatch.setattr("tekmemo_git.setup.places.runs_config_hooks", lambda repo: False)
 
 
 @pytest.fixture

@@ -5,11 +5,11 @@ import shutil
 
 import pytest
 
-from tekmemo_git.git import Repo
-from tekmemo_git.install.hooks import install_hooks
-from tekmemo_git.locks import held
-from tekmemo_git.refs import SHARED
-from tekmemo_git.rows import commits_of
+from tekmemo_git.git.locks import file_lock
+from tekmemo_git.git.refs import SHARED
+from tekmemo_git.git.repo import Repo
+from tekmemo_git.model.rows import commits_of
+from tekmemo_git.setup.hooks import install_hooks
 from tests.hooks.support import DECIDING, KEY, LEAK, commit, eventually, stage
 from tests.support import Clone, fake_token
 
@@ -104,7 +104,7 @@ def test_a_broken_store_does_not_stop_a_commit_or_the_gate(hooked):
 
 
 def test_a_held_lock_leaves_capture_to_the_background(hooked):
-    with held(hooked.path / ".git/tekmemo/write.lock", 0):
+    with file_lock(hooked.path / ".git/tekmemo/write.lock", 0):
         assert commit(hooked, "--allow-empty", "-m", DECIDING) == ""
         assert hooked.tip() is None
     eventually(hooked.tip)

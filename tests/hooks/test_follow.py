@@ -2,13 +2,13 @@
 
 import pytest
 
-from tekmemo_git.capture.marks import STATEMENT_PATTERN
-from tekmemo_git.git import Repo
-from tekmemo_git.handlers.background import is_nearly_indexed
+from tekmemo_git.git.locks import file_lock
+from tekmemo_git.git.repo import Repo
+from tekmemo_git.hooks.background import is_nearly_indexed
 from tekmemo_git.index.index import Index, index_folder
-from tekmemo_git.install.hooks import install_hooks
-from tekmemo_git.locks import held
-from tekmemo_git.rows import commits_of
+from tekmemo_git.ingestion.shim_state import STATEMENT_PATTERN
+from tekmemo_git.model.rows import commits_of
+from tekmemo_git.setup.hooks import install_hooks
 from tests.hooks.support import DECIDING, KEY, LEAK, commit, eventually, stage
 from tests.support import PROJECT
 
@@ -80,7 +80,7 @@ def test_a_rebase_continues_past_a_held_lock_and_a_crashing_plugin(hooked, plugi
     stage(hooked, "queue.py", LEAK)
     plugin("def memo_capture(commit):\n    raise RuntimeError\n")
     monkeypatch.setenv("GIT_EDITOR", "true")
-    with held(hooked.path / ".git/tekmemo/write.lock", 0):
+    with file_lock(hooked.path / ".git/tekmemo/write.lock", 0):
         commit(hooked, "-C", "REBASE_HEAD", code=1)
         stage(hooked, "queue.py", "Settled\n")
         hooked.git("rebase", "--continue")
@@ -108,7 +108,7 @@ def test_a_pull_merges_and_indexes_memory_and_the_next_checkout_starts_no_python
 def test_a_large_unindexed_memory_is_left_to_the_background(hooked, monkeypatch):
     hooked.remember("Never log card numbers, anywhere.", kind="constraint")
     hooked.workspace().discard_index()
-    monkeypatch.setattr("tekmemo_git.handlers.background._FEW_PAGES", 1)
+    monkeypatch.setattr("tekmemo_git.hooks.background._FEW_PAGES", 1)
     assert not is_nearly_indexed(hooked.workspace())
     hooked.workspace().index()
     assert is_nearly_indexed(hooked.workspace())

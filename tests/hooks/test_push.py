@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from tekmemo_git.refs import SHARED
+from tekmemo_git.git.refs import SHARED
 from tests.hooks.support import DECIDING, KEY, QUEUE, commit, write_hook
 
 

@@ -1,8 +1,8 @@
 import pytest
 
-from tekmemo_git.provenance.stale import stale_records
+from tekmemo_git.model.rows import commit_ref
+from tekmemo_git.records.stale import stale_records
 from tekmemo_git.records.write import capture
-from tekmemo_git.rows import commit_ref
 
 
 def lines(word, count=10):

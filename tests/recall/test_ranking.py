@@ -1,8 +1,8 @@
 import pytest
 
-from tekmemo_git.recall.ranking import Ranker
 from tekmemo_git.records.edit import forget
 from tekmemo_git.records.write import capture
+from tekmemo_git.search.recall.ranking import Ranker
 
 DECISIONS = {
     "queue": "Queue jobs in Postgres, because we already run it.",

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tekmemo_git.index.terms import document_text, index_terms
-from tekmemo_git.recall.words import query_words
+from tekmemo_git.index.words import query_words
 
 
 @pytest.mark.parametrize(

@@ -3,9 +3,9 @@ import hashlib
 import pytest
 
 from tekmemo_git import MemoError, Memory, RecordInput
-from tekmemo_git.errors import SecretError
+from tekmemo_git.model.errors import SecretError
+from tekmemo_git.model.rows import commit_ref
 from tekmemo_git.records.write import capture
-from tekmemo_git.rows import commit_ref
 from tests.support import fake_token
 
 TEXT = "Billing webhooks must verify signatures before mutating state."

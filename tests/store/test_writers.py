@@ -9,9 +9,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tekmemo_git import Memory
-from tekmemo_git.errors import BusyError
+from tekmemo_git.model.errors import BusyError
+from tekmemo_git.records.workspace import Workspace
 from tekmemo_git.records.write import remember
-from tekmemo_git.workspace import Workspace
 from tests.support import Clone
 
 WRITER = """
@@ -64,7 +64,9 @@ def test_a_lock_left_by_a_killed_git_is_cleared(repo):
 
 def test_a_writer_without_patience_gives_up_cleanly(repo):
     with repo.workspace().store.locked(), pytest.raises(BusyError):
-        remember(Workspace(repo.path, patience=0), {"content": "This one will not wait at all."})
+        remember(
+            Workspace(repo.path, lock_timeout=0), {"content": "This one will not wait at all."}
+        )
     assert repo.tip() is None
 
 

@@ -5,10 +5,10 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from tekmemo_git.health import status
 from tekmemo_git.records.edit import edit, forget, set_core
 from tekmemo_git.records.read import ledger, read_core
 from tekmemo_git.store import draft
+from tekmemo_git.views.status import status
 from tests.support import sync_all
 
 

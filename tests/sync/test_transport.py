@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tekmemo_git.errors import MemoError
+from tekmemo_git.model.errors import MemoError
 from tekmemo_git.store import absorb
 from tekmemo_git.sync.exchange import sync
 from tests.support import Clone, rewrite_memory, sync_all

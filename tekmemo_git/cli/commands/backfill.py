@@ -8,9 +8,9 @@ from argparse import ArgumentParser, Namespace
 
 from tekmemo_git.cli import options, render
 from tekmemo_git.cli.output import Screen, print_json
-from tekmemo_git.rows import Row
-from tekmemo_git.terminal import counted, notice
-from tekmemo_git.workspace import Workspace
+from tekmemo_git.model.rows import Row
+from tekmemo_git.records.workspace import Workspace
+from tekmemo_git.system.terminal import counted, notice
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -21,8 +21,8 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    from tekmemo_git.extract.backfill import backfill
-    from tekmemo_git.extract.statements import is_inferred
+    from tekmemo_git.ingestion.backfill import backfill
+    from tekmemo_git.ingestion.prose.extract import is_inferred
 
     workspace = Workspace()
     outcome = backfill(workspace, args.range, args.dry_run, args.again)

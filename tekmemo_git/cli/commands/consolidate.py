@@ -11,9 +11,9 @@ from collections.abc import Iterator
 from tekmemo_git.cli import options, render
 from tekmemo_git.cli.empty import explain_empty
 from tekmemo_git.cli.output import Screen, print_json
-from tekmemo_git.rows import Row
-from tekmemo_git.terminal import counted, notice
-from tekmemo_git.workspace import Workspace
+from tekmemo_git.model.rows import Row
+from tekmemo_git.records.workspace import Workspace
+from tekmemo_git.system.terminal import counted, notice
 
 _HEADINGS = {
     "duplicate": "Duplicates (the first of each group is kept)",
@@ -47,10 +47,10 @@ def run(args: Namespace) -> None:
 
 
 def _survey(workspace: Workspace, apply: bool) -> list[Row]:
+    from tekmemo_git.consolidate.findings import find_problems
     from tekmemo_git.consolidate.merging import merge_groups
-    from tekmemo_git.consolidate.survey import survey
 
-    findings = survey(workspace)
+    findings = find_problems(workspace)
     if apply:
         merge_groups(workspace, [each["records"] for each in _of_type(findings, "duplicate")])
     return findings

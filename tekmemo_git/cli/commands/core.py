@@ -6,8 +6,8 @@ from tekmemo_git.cli import options
 from tekmemo_git.cli.input import edited, text_or_stdin
 from tekmemo_git.cli.output import Screen, print_json
 from tekmemo_git.records.read import read_core
-from tekmemo_git.terminal import notice
-from tekmemo_git.workspace import Workspace
+from tekmemo_git.records.workspace import Workspace
+from tekmemo_git.system.terminal import notice
 
 
 def configure(parser: ArgumentParser) -> None:

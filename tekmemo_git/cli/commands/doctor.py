@@ -7,7 +7,7 @@ from argparse import ArgumentParser, Namespace
 
 from tekmemo_git.cli import options
 from tekmemo_git.cli.output import Screen, print_json
-from tekmemo_git.workspace import Workspace
+from tekmemo_git.records.workspace import Workspace
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -15,7 +15,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from tekmemo_git.doctor import examine
+    from tekmemo_git.setup.doctor import examine
 
     workspace = Workspace()
     results = examine(workspace)

@@ -9,10 +9,10 @@ from argparse import ArgumentParser, Namespace
 from tekmemo_git.cli import options
 from tekmemo_git.cli.input import edited, text_or_stdin
 from tekmemo_git.cli.output import print_json
+from tekmemo_git.model.rows import STATUSES
 from tekmemo_git.records.read import get_record
-from tekmemo_git.rows import STATUSES
-from tekmemo_git.terminal import printable
-from tekmemo_git.workspace import Workspace
+from tekmemo_git.records.workspace import Workspace
+from tekmemo_git.system.terminal import printable
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -9,9 +9,9 @@ from argparse import SUPPRESS, ArgumentParser, Namespace
 
 from tekmemo_git.cli import options
 from tekmemo_git.cli.output import print_json
-from tekmemo_git.rows import Row
-from tekmemo_git.terminal import counted, notice, printable, progress
-from tekmemo_git.workspace import Workspace
+from tekmemo_git.model.rows import Row
+from tekmemo_git.records.workspace import Workspace
+from tekmemo_git.system.terminal import counted, notice, printable, progress
 
 
 def configure(parser: ArgumentParser) -> None:

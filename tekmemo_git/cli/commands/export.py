@@ -5,8 +5,8 @@ from pathlib import Path
 
 from tekmemo_git.cli import options
 from tekmemo_git.cli.output import print_json
-from tekmemo_git.terminal import counted, notice, printable
-from tekmemo_git.workspace import Workspace
+from tekmemo_git.records.workspace import Workspace
+from tekmemo_git.system.terminal import counted, notice, printable
 
 
 def configure(parser: ArgumentParser) -> None:

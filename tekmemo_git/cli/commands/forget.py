@@ -7,8 +7,8 @@ from argparse import ArgumentParser, Namespace
 
 from tekmemo_git.cli import options
 from tekmemo_git.cli.output import print_json
-from tekmemo_git.terminal import notice, printable
-from tekmemo_git.workspace import Workspace
+from tekmemo_git.records.workspace import Workspace
+from tekmemo_git.system.terminal import notice, printable
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -13,8 +13,8 @@ from tekmemo_git.cli.empty import explain_empty
 from tekmemo_git.cli.output import print_json
 from tekmemo_git.graph import draw
 from tekmemo_git.graph.read import whole_graph
-from tekmemo_git.terminal import notice
-from tekmemo_git.workspace import Workspace
+from tekmemo_git.records.workspace import Workspace
+from tekmemo_git.system.terminal import notice
 
 _FORMATS = {"mermaid": draw.mermaid, "dot": draw.dot}
 _READABLE = 40

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from tekmemo_git.cli import options
 from tekmemo_git.cli.output import print_json
-from tekmemo_git.terminal import counted, notice
-from tekmemo_git.workspace import Workspace
+from tekmemo_git.records.workspace import Workspace
+from tekmemo_git.system.terminal import counted, notice
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -10,10 +10,10 @@ from pathlib import Path
 
 from tekmemo_git.cli import options, render
 from tekmemo_git.cli.output import Screen, print_json
-from tekmemo_git.errors import MemoError
-from tekmemo_git.git import Repo
-from tekmemo_git.terminal import counted, notice
-from tekmemo_git.workspace import Workspace
+from tekmemo_git.git.repo import Repo
+from tekmemo_git.model.errors import MemoError
+from tekmemo_git.records.workspace import Workspace
+from tekmemo_git.system.terminal import counted, notice
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -23,7 +23,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    from tekmemo_git.extract.ingest import ingest
+    from tekmemo_git.ingestion.ingest import ingest
 
     workspace = Workspace()
     outcome = ingest(workspace, _read(args.file), _source(args.file, workspace.repo), args.dry_run)

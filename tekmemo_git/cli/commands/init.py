@@ -8,12 +8,12 @@ from collections.abc import Iterator
 
 from tekmemo_git.cli import options
 from tekmemo_git.cli.output import print_json
-from tekmemo_git.errors import MemoError
-from tekmemo_git.refs import SHARED
-from tekmemo_git.rows import Row
-from tekmemo_git.sync.remote import connect, memory_remote, remotes
-from tekmemo_git.terminal import counted, notice, printable
-from tekmemo_git.workspace import Workspace
+from tekmemo_git.git.refs import SHARED
+from tekmemo_git.git.remote import connect, memory_remote, remotes
+from tekmemo_git.model.errors import MemoError
+from tekmemo_git.model.rows import Row
+from tekmemo_git.records.workspace import Workspace
+from tekmemo_git.system.terminal import counted, notice, printable
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -25,11 +25,11 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    from tekmemo_git.bot.workflow import write_workflow
-    from tekmemo_git.capture.progress import start_from_here
-    from tekmemo_git.embedding.choose import choose_embedder
-    from tekmemo_git.install.hooks import install_hooks
-    from tekmemo_git.recall.search import warm
+    from tekmemo_git.forge.workflow import write_workflow
+    from tekmemo_git.index.embedding.choose import choose_embedder
+    from tekmemo_git.ingestion.progress import start_from_here
+    from tekmemo_git.search.recall.search import warm
+    from tekmemo_git.setup.hooks import install_hooks
 
     workspace = Workspace()
     repo = workspace.repo

@@ -6,8 +6,8 @@ from tekmemo_git.cli import options, render
 from tekmemo_git.cli.empty import explain_empty
 from tekmemo_git.cli.output import Screen, print_json
 from tekmemo_git.records.read import broken_entries, list_records
-from tekmemo_git.terminal import counted, notice
-from tekmemo_git.workspace import Workspace
+from tekmemo_git.records.workspace import Workspace
+from tekmemo_git.system.terminal import counted, notice
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -7,10 +7,10 @@ from datetime import datetime
 from tekmemo_git.cli import options
 from tekmemo_git.cli.empty import explain_empty
 from tekmemo_git.cli.output import Screen, print_json
+from tekmemo_git.model.rows import CONFLICTED, Row, compact_json
 from tekmemo_git.records.read import ledger
-from tekmemo_git.rows import CONFLICTED, Row, compact_json
-from tekmemo_git.terminal import one_line
-from tekmemo_git.workspace import Workspace
+from tekmemo_git.records.workspace import Workspace
+from tekmemo_git.system.terminal import one_line
 
 
 def configure(parser: ArgumentParser) -> None:

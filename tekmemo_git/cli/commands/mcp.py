@@ -7,8 +7,8 @@ passes the secret gate, and the ledger shows that an agent wrote it.
 from argparse import ArgumentParser, Namespace
 from importlib.util import find_spec
 
-from tekmemo_git.errors import MemoError
-from tekmemo_git.git import Repo
+from tekmemo_git.git.repo import Repo
+from tekmemo_git.model.errors import MemoError
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -22,6 +22,6 @@ def run(args: Namespace) -> None:
     root = Repo(args.repo).root
     if not (find_spec("mcp") and find_spec("mcp.server.mcpserver")):
         raise MemoError("the server needs version 2 of the MCP SDK; install `tekmemo-git[mcp]`")
-    from tekmemo_git.mcp_server.server import new_server
+    from tekmemo_git.mcp.server import new_server
 
     new_server(root, args.read_only).run("stdio")

@@ -10,11 +10,11 @@ from pathlib import Path
 
 from tekmemo_git.cli import options
 from tekmemo_git.cli.output import print_json
-from tekmemo_git.embedding.choose import NO_MODEL, choose_embedder, load_embedder, model_names
-from tekmemo_git.errors import MemoError
-from tekmemo_git.recall.search import warm
-from tekmemo_git.terminal import printable
-from tekmemo_git.workspace import Workspace
+from tekmemo_git.index.embedding.choose import NO_MODEL, choose_embedder, load_embedder, model_names
+from tekmemo_git.model.errors import MemoError
+from tekmemo_git.records.workspace import Workspace
+from tekmemo_git.search.recall.search import warm
+from tekmemo_git.system.terminal import printable
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -10,11 +10,11 @@ from typing import Any
 from tekmemo_git.cli import options, render_graph
 from tekmemo_git.cli.input import text_or_stdin
 from tekmemo_git.cli.output import Screen, print_json
-from tekmemo_git.errors import UsageError
 from tekmemo_git.graph.read import get_node, list_nodes
-from tekmemo_git.rows import Row
-from tekmemo_git.terminal import counted, notice, printable
-from tekmemo_git.workspace import Workspace
+from tekmemo_git.model.errors import UsageError
+from tekmemo_git.model.rows import Row
+from tekmemo_git.records.workspace import Workspace
+from tekmemo_git.system.terminal import counted, notice, printable
 
 _DESCRIPTION = "text that stands alone, or - to read stdin"
 

@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING
 
 from tekmemo_git.cli import options
 from tekmemo_git.cli.output import print_json
-from tekmemo_git.errors import MemoError
-from tekmemo_git.rows import Row, headline
-from tekmemo_git.terminal import notice, printable
-from tekmemo_git.workspace import Workspace
+from tekmemo_git.model.errors import MemoError
+from tekmemo_git.model.rows import Row, headline
+from tekmemo_git.records.workspace import Workspace
+from tekmemo_git.system.terminal import notice, printable
 
 if TYPE_CHECKING:
-    from tekmemo_git.bot.forge import Forge
+    from tekmemo_git.forge.protocol import Forge
 
 _ACTIONS = {
     "preview": "Keep one comment that shows what the merge will add to memory",
@@ -55,8 +55,8 @@ def run(args: Namespace) -> None:
 
 
 def _preview(workspace: Workspace, args: Namespace) -> Row:
-    from tekmemo_git.bot.preview import preview, publish_preview
-    from tekmemo_git.bot.ranges import CommitRange
+    from tekmemo_git.forge.preview import preview, publish_preview
+    from tekmemo_git.forge.ranges import CommitRange
 
     if args.range is None:
         return publish_preview(workspace, _forge(workspace))
@@ -64,8 +64,8 @@ def _preview(workspace: Workspace, args: Namespace) -> Row:
 
 
 def _record(workspace: Workspace, args: Namespace) -> Row:
-    from tekmemo_git.bot.ranges import CommitRange
-    from tekmemo_git.bot.record import record
+    from tekmemo_git.forge.ranges import CommitRange
+    from tekmemo_git.forge.record import record
 
     source = _forge(workspace) if args.range is None else CommitRange(workspace.repo, args.range)
     return record(workspace, source, args.dry_run)

@@ -10,10 +10,10 @@ from argparse import ArgumentParser, Namespace
 
 from tekmemo_git.cli import options
 from tekmemo_git.cli.output import print_json
-from tekmemo_git.errors import MemoError
+from tekmemo_git.model.errors import MemoError
 from tekmemo_git.records.read import subject_key
-from tekmemo_git.terminal import notice, printable
-from tekmemo_git.workspace import Workspace
+from tekmemo_git.records.workspace import Workspace
+from tekmemo_git.system.terminal import notice, printable
 
 
 def configure(parser: ArgumentParser) -> None:

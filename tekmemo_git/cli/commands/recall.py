@@ -9,12 +9,12 @@ from collections.abc import Iterator
 
 from tekmemo_git.cli import options, render
 from tekmemo_git.cli.output import Screen, print_json
-from tekmemo_git.errors import UsageError
-from tekmemo_git.recall.absence import why_no_match
-from tekmemo_git.recall.search import MODES, Search
-from tekmemo_git.rows import Row
-from tekmemo_git.terminal import notice
-from tekmemo_git.workspace import Workspace
+from tekmemo_git.model.errors import UsageError
+from tekmemo_git.model.rows import Row
+from tekmemo_git.records.workspace import Workspace
+from tekmemo_git.search.empty import why_no_match
+from tekmemo_git.search.recall.search import MODES, Search
+from tekmemo_git.system.terminal import notice
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -10,9 +10,9 @@ from argparse import ArgumentParser, Namespace
 from tekmemo_git.cli import options
 from tekmemo_git.cli.output import print_json
 from tekmemo_git.evidence import current as evidence
-from tekmemo_git.recall.search import warm
-from tekmemo_git.terminal import counted
-from tekmemo_git.workspace import Workspace
+from tekmemo_git.records.workspace import Workspace
+from tekmemo_git.search.recall.search import warm
+from tekmemo_git.system.terminal import counted
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -9,8 +9,8 @@ from argparse import ArgumentParser, Namespace
 from tekmemo_git.cli import options, render_graph
 from tekmemo_git.cli.output import Screen, print_json
 from tekmemo_git.graph.read import related
-from tekmemo_git.terminal import notice
-from tekmemo_git.workspace import Workspace
+from tekmemo_git.records.workspace import Workspace
+from tekmemo_git.system.terminal import notice
 
 
 def configure(parser: ArgumentParser) -> None:

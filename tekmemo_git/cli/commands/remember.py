@@ -14,10 +14,10 @@ from tekmemo_git.cli import options
 from tekmemo_git.cli.input import text_or_stdin
 from tekmemo_git.cli.output import print_json
 from tekmemo_git.consolidate.close import close_record
-from tekmemo_git.errors import UsageError
-from tekmemo_git.rows import Row, headline
-from tekmemo_git.terminal import notice, printable
-from tekmemo_git.workspace import Workspace
+from tekmemo_git.model.errors import UsageError
+from tekmemo_git.model.rows import Row, headline
+from tekmemo_git.records.workspace import Workspace
+from tekmemo_git.system.terminal import notice, printable
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -61,7 +61,7 @@ def _fields(args: Namespace, workspace: Workspace) -> Row:
         if text is None:
             raise UsageError("remember needs TEXT, or --from and a passage to quote")
         return {"content": text, **given}
-    from tekmemo_git.search.promote import fields_from
+    from tekmemo_git.ingestion.promote import fields_from
 
     found = fields_from(workspace, args.passage, text)
     return {**found, **given, "sourceRefs": found["sourceRefs"] + given.get("sourceRefs", [])}

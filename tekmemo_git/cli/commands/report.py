@@ -9,9 +9,9 @@ from pathlib import Path
 from tekmemo_git.cli import options
 from tekmemo_git.cli.empty import explain_empty
 from tekmemo_git.cli.output import print_json
-from tekmemo_git.errors import UsageError
-from tekmemo_git.terminal import counted, printable
-from tekmemo_git.workspace import Workspace
+from tekmemo_git.model.errors import UsageError
+from tekmemo_git.records.workspace import Workspace
+from tekmemo_git.system.terminal import counted, printable
 
 _DEFAULT = "memo-report.html"
 

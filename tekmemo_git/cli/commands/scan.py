@@ -5,14 +5,14 @@ from contextlib import suppress
 
 from tekmemo_git.cli import options
 from tekmemo_git.cli.output import print_json
-from tekmemo_git.errors import MemoError
 from tekmemo_git.gate import sources
 from tekmemo_git.gate.engine import Finding, Gate
 from tekmemo_git.gate.policy import Policy
 from tekmemo_git.gate.report import describe, print_advice, print_skipped
-from tekmemo_git.git import Repo
-from tekmemo_git.plugins import Plugins
-from tekmemo_git.terminal import printable
+from tekmemo_git.git.repo import Repo
+from tekmemo_git.model.errors import MemoError
+from tekmemo_git.plugins.manager import Plugins
+from tekmemo_git.system.terminal import printable
 
 
 def configure(parser: ArgumentParser) -> None:

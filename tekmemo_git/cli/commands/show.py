@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from tekmemo_git.cli import options, render
 from tekmemo_git.cli.output import Screen, print_json
 from tekmemo_git.records.read import get_record
-from tekmemo_git.workspace import Workspace
+from tekmemo_git.records.workspace import Workspace
 
 
 def configure(parser: ArgumentParser) -> None:

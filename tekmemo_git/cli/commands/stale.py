@@ -9,8 +9,8 @@ from argparse import ArgumentParser, Namespace
 from tekmemo_git.cli import options, render
 from tekmemo_git.cli.empty import explain_empty
 from tekmemo_git.cli.output import Screen, print_json
-from tekmemo_git.provenance.stale import stale_records
-from tekmemo_git.workspace import Workspace
+from tekmemo_git.records.stale import stale_records
+from tekmemo_git.records.workspace import Workspace
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from tekmemo_git.cli import options
 from tekmemo_git.cli.empty import explain_empty
 from tekmemo_git.cli.output import Screen, print_json
-from tekmemo_git.health import status
-from tekmemo_git.rows import LIVE_STATUSES, Row, compact_json
-from tekmemo_git.terminal import counted, one_line
-from tekmemo_git.workspace import Workspace
+from tekmemo_git.model.rows import LIVE_STATUSES, Row, compact_json
+from tekmemo_git.records.workspace import Workspace
+from tekmemo_git.system.terminal import counted, one_line
+from tekmemo_git.views.status import status
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -7,8 +7,8 @@ from argparse import ArgumentParser, Namespace
 
 from tekmemo_git.cli import options
 from tekmemo_git.cli.output import print_json
-from tekmemo_git.terminal import counted, notice, printable
-from tekmemo_git.workspace import Workspace
+from tekmemo_git.records.workspace import Workspace
+from tekmemo_git.system.terminal import counted, notice, printable
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -16,8 +16,8 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    from tekmemo_git.health import conflicts
-    from tekmemo_git.sharing import sync_clone
+    from tekmemo_git.sync.clone import sync_clone
+    from tekmemo_git.views.status import conflicts
 
     workspace = Workspace()
     result = sync_clone(workspace)

@@ -9,11 +9,11 @@ from collections.abc import Iterator
 
 from tekmemo_git.cli import options
 from tekmemo_git.cli.output import Screen, print_json
-from tekmemo_git.errors import UsageError
 from tekmemo_git.graph.node_types import list_types
-from tekmemo_git.rows import Row
-from tekmemo_git.terminal import one_line, printable
-from tekmemo_git.workspace import Workspace
+from tekmemo_git.model.errors import UsageError
+from tekmemo_git.model.rows import Row
+from tekmemo_git.records.workspace import Workspace
+from tekmemo_git.system.terminal import one_line, printable
 
 
 def configure(parser: ArgumentParser) -> None:

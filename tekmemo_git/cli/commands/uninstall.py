@@ -8,10 +8,10 @@ from argparse import ArgumentParser, Namespace
 from tekmemo_git.cli import options
 from tekmemo_git.cli.output import print_json
 from tekmemo_git.evidence import current as evidence
-from tekmemo_git.refs import SHARED
-from tekmemo_git.sync.remote import disconnect
-from tekmemo_git.terminal import notice
-from tekmemo_git.workspace import Workspace
+from tekmemo_git.git.refs import SHARED
+from tekmemo_git.git.remote import disconnect
+from tekmemo_git.records.workspace import Workspace
+from tekmemo_git.system.terminal import notice
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -19,7 +19,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    from tekmemo_git.install.hooks import uninstall_hooks
+    from tekmemo_git.setup.hooks import uninstall_hooks
 
     workspace = Workspace()
     for line in uninstall_hooks(workspace.repo):

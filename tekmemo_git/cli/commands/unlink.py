@@ -5,8 +5,8 @@ from argparse import ArgumentParser, Namespace
 from tekmemo_git.cli import options
 from tekmemo_git.cli.output import print_json
 from tekmemo_git.graph.keys import sentence
-from tekmemo_git.terminal import printable
-from tekmemo_git.workspace import Workspace
+from tekmemo_git.records.workspace import Workspace
+from tekmemo_git.system.terminal import printable
 
 
 def configure(parser: ArgumentParser) -> None:

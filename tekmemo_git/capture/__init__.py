@@ -1,1 +1,0 @@
-"""Turning commits into records, and keeping the two in step."""

@@ -1,1 +1,0 @@
-"""Models that turn text into vectors."""

@@ -1,0 +1,53 @@
+"""The one comment on a pull request. Of all its text, only the unticked boxes are read back."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from collections.abc import Collection
+
+from tekmemo_git.model.rows import Row
+from tekmemo_git.system.terminal import one_line
+from tekmemo_git.views.templating import render
+
+_MARKER = "<!-- tekmemo-git preview -->"
+_UNTICKED = re.compile(r"^ *[-*] \[ \] .*<!-- (mem_[0-9a-f]{16}) -->\s*$", re.M)
+_OUT_OF_SIGHT = re.compile(r"^<!-- unticked: ([\w ]+) -->", re.M)
+_WIDTHS = (2_000, 400, 160)
+
+
+def is_preview(text: str) -> bool:
+    return text.lstrip().startswith(_MARKER)
+
+
+def unticked_boxes(text: str) -> set[str]:
+    return {*_UNTICKED.findall(text), *" ".join(_OUT_OF_SIGHT.findall(text)).split()}
+
+
+def write_comment(values: Row, unticked: Collection[str], limit: int | None) -> str:
+    """To fit in `limit` characters it shortens the statements, then shows fewer of them."""
+    total = len(values["boxes"])
+    for width in _WIDTHS:
+        text = _render(values, unticked, total, width)
+        if limit is None or len(text) <= limit:
+            return text
+
+    def length(count: int) -> int:
+        return len(_render(values, unticked, count, _WIDTHS[-1]))
+
+    fitting = bisect_right(range(1, total), limit or 0, key=length)
+    return _render(values, unticked, fitting, _WIDTHS[-1])
+
+
+def _render(values: Row, unticked: Collection[str], count: int, width: int) -> str:
+    shown = values["boxes"][:count]
+    fitted = {
+        "marker": _MARKER,
+        "boxes": shown,
+        "cut": len(values["boxes"]) - count,
+        "short": lambda text: one_line(text, width),
+        # Removing a statement and writing it again must not bring it back ticked.
+        "out_of_sight": sorted(set(unticked) - {each["box"] for each in shown}),
+    }
+    # Never the repository's own template: this checkout could be the pull request's.
+    return render("pr-comment.md.j2", values | fitted)

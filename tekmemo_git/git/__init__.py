@@ -1,0 +1,1 @@
+"""Git's own nouns: the repository, refs, history, remotes and locks."""

@@ -1,0 +1,96 @@
+"""The tips from which capture reads history."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from tekmemo_git.git.history import reachable
+from tekmemo_git.git.remote import memory_remote, remotes
+from tekmemo_git.git.repo import Repo
+
+LOCAL = "refs/heads/"
+REMOTE = "refs/remotes/"
+
+
+class Standing(NamedTuple):
+    """How far a commit has come."""
+
+    merged: bool
+    published: bool
+
+
+def standings(
+    repo: Repo, commits: Collection[str], default: Iterable[str], published: Iterable[str]
+) -> dict[str, Standing]:
+    unmerged = set(reachable(repo, commits, default))
+    private = set(reachable(repo, commits, published))
+    return {each: Standing(each not in unmerged, each not in private) for each in commits}
+
+
+def default_branch_tips(repo: Repo) -> list[str]:
+    """The commits at the default branch: this clone's and the remote's, where they exist."""
+    return list(default_branches(repo).values())
+
+
+def default_branches(repo: Repo) -> dict[str, str]:
+    """The default branch's local and remote-tracking refs, with their tips."""
+    remote = f"{REMOTE}{memory_remote(repo) or 'origin'}/"
+    if chosen := repo.setting("memo.branch"):
+        names = [chosen.removeprefix(LOCAL)]
+    else:
+        head = repo.text("symbolic-ref", "-q", f"{remote}HEAD", check=False).removeprefix(remote)
+        names = [head, "main", "master", repo.setting("init.defaultbranch") or ""]
+    pairs = [(LOCAL + name, remote + name) for name in names if name]
+    tips = repo.refs(*(ref for pair in pairs for ref in pair))
+    found = ({ref: tips[ref] for ref in pair if ref in tips} for pair in pairs)
+    return next(filter(None, found), {})
+
+
+def local_tips(repo: Repo) -> dict[str, str]:
+    """Every branch, and the HEAD of each worktree but one that is halfway through a rebase."""
+    tips = repo.refs(LOCAL)
+    linked = {f"worktrees/{each.name}": each for each in repo.common_dir.glob("worktrees/*")}
+    worktrees = {"main-worktree": repo.common_dir, **linked}
+    heads = [f"{name}/HEAD" for name, git_dir in worktrees.items() if not is_rebasing(git_dir)]
+    request = "".join(f"{head}\n" for head in heads).encode(errors="surrogateescape")
+    answers = repo.text("cat-file", "--batch-check=%(objectname)", stdin=request).splitlines()
+    # A branch with no commit yet is answered with "NAME missing".
+    tips |= {head: tip for head, tip in zip(heads, answers, strict=True) if " " not in tip}
+    return tips | rebase_outcome(repo)
+
+
+def published_tips(repo: Repo) -> list[str]:
+    """What the team can see: the memory remote's branches or, with no remote, the default one."""
+    if remote := memory_remote(repo):
+        return list(repo.refs(f"{REMOTE}{remote}/").values())
+    return [] if remotes(repo) else default_branch_tips(repo)
+
+
+def was_rewritten(repo: Repo, branch: str, since: str) -> bool:
+    """Whether an amend or rebase, not just a reset, has moved `branch` on from the tip `since`."""
+    log = repo.text("log", "-g", "--no-show-signature", "--format=%H %gs", branch, "--")
+    moves = log.partition(since)[0]
+    return "(amend)" in moves or "(finish)" in moves or branch in rebase_outcome(repo)
+
+
+def is_rebasing(git_dir: Path) -> bool:
+    return (git_dir / "rebase-merge").is_dir() or (git_dir / "rebase-apply/rebasing").exists()
+
+
+def rebase_outcome(repo: Repo) -> dict[str, str]:
+    """The branch and tip that a rebase will leave, if it has no commit to replay.
+
+    Such a rebase only drops commits, and runs no hook after the checkout with which it starts.
+    """
+    names = ("git-rebase-todo", "rewritten-list", "stopped-sha", "head-name")
+    todo, replayed, stopped, branch = (_read(repo.git_dir / "rebase-merge" / n) for n in names)
+    replays = replayed or stopped or re.search(r"(?m)^[prefsmt]", todo)
+    tip = None if replays or not branch.startswith(LOCAL) else repo.commit_id("HEAD")
+    return {branch: tip} if tip else {}
+
+
+def _read(file: Path) -> str:
+    return file.read_text(encoding="utf-8", errors="replace").strip() if file.exists() else ""

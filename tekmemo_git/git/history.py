@@ -1,0 +1,51 @@
+"""Picking commits out of history, and reading them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from tekmemo_git.git.repo import Repo
+from tekmemo_git.model.values import Commit
+
+_BATCH = 500
+
+
+def reachable(repo: Repo, tips: Iterable[str], without: Iterable[str], *options: str) -> list[str]:
+    """Ids of the commits behind `tips` and not behind `without`, oldest first.
+
+    A tip that this clone lacks, or has pruned, is passed over.
+    """
+    excluded = set(without)
+    wanted = set(tips) - excluded
+    if not wanted:
+        return []
+    request = "".join(f"{each}\n" for each in (*sorted(wanted), *(f"^{tip}" for tip in excluded)))
+    command = ("rev-list", "--ignore-missing", "--reverse", "--date-order", *options, "--stdin")
+    return repo.text(*command, stdin=request.encode()).split()
+
+
+def commits_by_id(repo: Repo, ids: Sequence[str]) -> Iterator[Commit]:
+    """These commits, in this order, with their paths."""
+    options = ("--no-walk=unsorted", "--no-commit-header", "--encoding=UTF-8")
+    for start in range(0, len(ids), _BATCH):
+        batch = ids[start : start + _BATCH]
+        paths = _changed_paths(repo, batch)
+        log = repo.text("rev-list", *options, "--format=%H%n%aN <%aE>%n%aI%n%B%x00", *batch, "--")
+        for entry in log.split("\0")[:-1]:
+            key, author, date, message = entry.lstrip().split("\n", 3)
+            yield Commit(key, message, author, date, tuple(paths.get(key, ())))
+
+
+def _changed_paths(repo: Repo, ids: Sequence[str]) -> dict[str, list[str]]:
+    """A merge changed what it brought to its first parent."""
+    options = ("--stdin", "--root", "-r", "--raw", "-z", "--no-renames")
+    request = "".join(f"{each}\n" for each in ids).encode()
+    listing = repo.text("diff-tree", *options, "--diff-merges=first-parent", stdin=request)
+    fields = iter(listing.split("\0"))
+    paths: dict[str, list[str]] = {}
+    for field in fields:
+        if not field.startswith(":"):
+            current = paths[field] = []
+        else:
+            current.append(next(fields))
+    return paths

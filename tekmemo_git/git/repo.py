@@ -1,0 +1,150 @@
+"""The git executable, which owns refs, config, the staging area and the network."""
+
+from __future__ import annotations
+
+import os
+import posixpath
+import subprocess
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+
+from tekmemo_git.model.errors import GitError, MemoError
+
+_DISCOVER = (
+    *("rev-parse", "--path-format=absolute", "--git-dir", "--git-common-dir"),
+    *("--git-path", "objects", "--show-object-format", "--show-toplevel"),
+)
+
+# In a partial clone, git would otherwise go to the network for each old file. Before 2.44 it may
+# not know the first variable.
+OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}
+
+
+class Repo:
+    """The repository that holds `start`. Commands run from the top of its working tree."""
+
+    def __init__(self, start: str | os.PathLike[str] = ".") -> None:
+        self.start = self.root = Path(start).resolve()
+        if not self.start.is_dir():
+            raise MemoError(f"{start} is not a folder; name one inside a git repository")
+        self._env: dict[str, str] = {}
+        # A bare repository fails on the last question, after answering the others.
+        found = self.run(*_DISCOVER, check=False)
+        lines = os.fsdecode(found.stdout).splitlines()
+        if len(lines) < 4:
+            raise _no_repository(found)
+        self.git_dir, self.common_dir, self.objects_dir = map(Path, lines[:3])
+        self.object_format = lines[3]
+        self.has_worktree = len(lines) > 4
+        self.root = Path(lines[4]) if self.has_worktree else self.git_dir
+        # These may be relative to a folder that our commands no longer run in.
+        absolute = {"GIT_DIR": self.git_dir, "GIT_WORK_TREE": self.root}
+        self._env = {name: str(path) for name, path in absolute.items() if name in os.environ}
+
+    @property
+    def state_dir(self) -> Path:
+        """Our local files, shared by all worktrees. Memory itself is never in here."""
+        return self.common_dir / "tekmemo"
+
+    def run(
+        self,
+        *args: str,
+        stdin: bytes = b"",
+        check: bool = True,
+        env: Mapping[str, str] | None = None,
+        pass_fds: Sequence[int] = (),
+    ) -> subprocess.CompletedProcess[bytes]:
+        try:
+            done = subprocess.run(
+                ("git", *args),
+                cwd=self.root,
+                input=stdin,
+                capture_output=True,
+                env=self.environment(env) if env or self._env else None,
+                pass_fds=pass_fds,
+            )
+        except FileNotFoundError as error:
+            raise GitError(f"cannot run git: {error.filename} was not found") from error
+        if check and done.returncode:
+            command = next(arg for arg in args if not arg.startswith("-") and "=" not in arg)
+            raise GitError(f"git {command} failed: {error_line(done.stderr)}")
+        return done
+
+    def text(self, *args: str, stdin: bytes = b"", check: bool = True) -> str:
+        output = self.run(*args, stdin=stdin, check=check).stdout
+        return output.decode(errors="replace").removesuffix("\n")
+
+    def environment(self, extra: Mapping[str, str] | None = None) -> dict[str, str]:
+        return {**os.environ, **self._env, **(extra or {})}
+
+    def refs(self, *patterns: str) -> dict[str, str]:
+        listing = self.text("for-each-ref", "--format=%(refname) %(objectname)", *patterns)
+        return dict(line.split(" ") for line in listing.split("\n") if line)
+
+    def commit_id(self, revision: str) -> str | None:
+        peeled = f"{revision}^{{commit}}"
+        return (
+            self.text("rev-parse", "-q", "--verify", "--end-of-options", peeled, check=False)
+            or None
+        )
+
+    def shallow_commits(self) -> set[str]:
+        """Where a shallow clone's history is cut off. Git shows these as adding every file."""
+        path = self.common_dir / "shallow"
+        return set(path.read_text().split()) if path.exists() else set()
+
+    @cached_property
+    def config(self) -> dict[str, list[str]]:
+        """Every value of every key. Git lowers the case of sections and names."""
+        values: dict[str, list[str]] = {}
+        for entry in self.text("config", "--list", "-z").split("\0")[:-1]:
+            key, has_value, value = entry.partition("\n")
+            values.setdefault(key, []).append(value if has_value else "true")
+        return values
+
+    def setting(self, key: str) -> str | None:
+        return self.config[key][-1] if key in self.config else None
+
+    def enabled(self, key: str, default: bool = False) -> bool:
+        value = self.setting(key)
+        return default if value is None else value.lower() not in ("", "0", "false", "no", "off")
+
+    @property
+    def memo_settings(self) -> dict[str, str]:
+        """The `memo.*` keys, as plugins get them."""
+        return {key: values[-1] for key, values in self.config.items() if key.startswith("memo.")}
+
+    def configure(self, *args: str, check: bool = True) -> None:
+        """Change this repository's own config."""
+        self.run("config", "--local", *args, check=check)
+        self.__dict__.pop("config", None)
+
+    def identity(self) -> str:
+        """`Name <email>` of whoever is at work, or "unknown <>" where git knows nobody."""
+        ident = self.text("var", "GIT_AUTHOR_IDENT", check=False)
+        return ident[: ident.rfind(">") + 1] or "unknown <>"
+
+    def path_from_root(self, typed: str) -> str:
+        """Turn a path as typed in the current folder into one from the top of the tree."""
+        base = self.start if self.has_worktree else self.root
+        path = Path(posixpath.normpath(base / typed))
+        if not path.is_relative_to(self.root):
+            path = path.resolve()
+        if not path.is_relative_to(self.root):
+            raise MemoError(f"{typed} is outside the repository; name a path inside {self.root}")
+        return path.relative_to(self.root).as_posix()
+
+
+def error_line(stderr: bytes) -> str:
+    """The line of git's error output that names the cause."""
+    lines = [line.strip() for line in stderr.decode(errors="replace").splitlines() if line.strip()]
+    causes = [line for line in lines if line.startswith(("fatal: ", "error: "))]
+    return causes[0].partition(": ")[2] if causes else " ".join(lines[-1:]) or "no reason given"
+
+
+def _no_repository(found: subprocess.CompletedProcess[bytes]) -> MemoError:
+    cause = error_line(found.stderr)
+    if "not a git repository" in cause:
+        return MemoError("not inside a git repository; change to one, or run `git init`")
+    return GitError(cause)

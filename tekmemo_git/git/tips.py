@@ -1,0 +1,50 @@
+"""Where our refs and HEAD point, asking git only when its files have changed.
+
+Starting git costs a running process about as much as a search does.
+"""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+
+from tekmemo_git.git.refs import PENDING, SHARED, TRACKING_PREFIX
+from tekmemo_git.git.repo import Repo
+
+
+class Tips:
+    def __init__(self, repo: Repo) -> None:
+        self._repo = repo
+        self._memory: tuple[object, dict[str, str]] = (None, {})
+        self._head: tuple[object, str | None] = (None, None)
+
+    def memory(self) -> dict[str, str]:
+        common = self._repo.common_dir
+        walk = os.walk(common / TRACKING_PREFIX)
+        fetched = [Path(folder, name) for folder, _, names in walk for name in names]
+        state = self._state(common / SHARED, common / PENDING, *fetched)
+        if state != self._memory[0]:
+            self._memory = state, self._repo.refs(SHARED, PENDING, TRACKING_PREFIX)
+        return self._memory[1]
+
+    def head(self) -> str | None:
+        own = self._repo.git_dir
+        branch = os.fsdecode(_contents(own / "HEAD")).removeprefix("ref: ").strip()
+        files = (own / "HEAD", own / "reftable/tables.list", self._repo.common_dir / branch)
+        if (state := self._state(*files)) != self._head[0]:
+            self._head = state, self._repo.commit_id("HEAD")
+        return self._head[1]
+
+    def _state(self, *loose: Path) -> object:
+        """Contents, where times could be equal. `packed-refs` is large, but replaced whole."""
+        packed = self._repo.common_dir / "packed-refs"
+        stat = packed.stat() if packed.exists() else None
+        files = (*loose, self._repo.common_dir / "reftable/tables.list")
+        return stat and (stat.st_ino, stat.st_mtime_ns), [(each, _contents(each)) for each in files]
+
+
+def _contents(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError:
+        return b""

@@ -1,0 +1,60 @@
+"""Before a push: share what its commits say, then sync. The only hook that uses the network."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+import subprocess
+from collections.abc import Iterable
+
+from tekmemo_git.git.remote import connect, remote_ref
+from tekmemo_git.git.repo import Repo
+from tekmemo_git.hooks.catch_up import announce
+from tekmemo_git.hooks.failures import warn_on_failure
+from tekmemo_git.ingestion.reconcile import reconcile
+from tekmemo_git.records.workspace import Workspace
+from tekmemo_git.sync.exchange import sync
+
+# A push is slow anyway, and what it leaves behind waits for the next one.
+_LOCK_TIMEOUT = 5.0
+# Between git and us there may be a hook manager, its shells and our shims.
+_MOST_ANCESTORS = 8
+
+
+def before_push(remote: str, updates: Iterable[str]) -> None:
+    """`updates` are git's lines: local ref, local id, remote ref, remote id."""
+    workspace = Workspace(lock_timeout=_LOCK_TIMEOUT)
+    repo = workspace.repo
+    if remote != connect(repo) or _is_dry_run():
+        return
+    fields = [line.rsplit(maxsplit=3) for line in updates if line.strip()]
+    # Someone is pushing memory by hand, and a push of ours would make theirs stale.
+    if any(target == remote_ref(repo) for _, _, target, _ in fields):
+        return
+    pushed = [tip for _, new, _, old in fields if (tip := _arriving(repo, new, old))]
+    with warn_on_failure("this push's statements are not shared yet"):
+        announce(reconcile(workspace, pushed))
+    sync(workspace, unattended=True)
+
+
+def _is_dry_run() -> bool:
+    """Git runs this hook for `push --dry-run` too, and only its command line says so."""
+    process = str(os.getppid())
+    for _ancestor in range(_MOST_ANCESTORS if shutil.which("ps") else 0):
+        ps = ("ps", "-ww", "-o", "ppid=", "-o", "args=", "-p", process)
+        found = subprocess.run(ps, capture_output=True, text=True, errors="replace").stdout
+        process, _, command = found.strip().partition(" ")
+        if push := re.match(r"\s*(?:.*/)?git(?: .*)?[ -]push( .*)?$", command):
+            return bool(re.search(r" (?:--dry-run|-[fuqvd]*n[fuqvd]*)(?: |$)", push[1] or ""))
+    return False
+
+
+def _arriving(repo: Repo, new: str, old: str) -> str | None:
+    """The commit that an update will put on the remote, as far as can be told beforehand.
+
+    Git leaves out the updates that it has already refused, but for one kind: where the remote
+    has a commit that this clone lacks. If that push is forced, the next hook sees it arrive.
+    """
+    is_behind = old.strip("0") and not repo.commit_id(old)
+    return None if is_behind else repo.commit_id(new)

@@ -1,0 +1,1 @@
+"""Embedding models: choosing, downloading and running one."""

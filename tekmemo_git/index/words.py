@@ -1,0 +1,97 @@
+"""What the words of a query say about each doc, from the full-text index."""
+
+from __future__ import annotations
+
+import json
+import math
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from tekmemo_git.index.filler import FILLER
+from tekmemo_git.index.index import Index
+from tekmemo_git.index.terms import UNSPACED, split_words
+
+_MAX_WORDS = 64
+_MIN_PREFIX = 4
+# A handful of docs cannot show which words are rare, so rarity is judged as if among more.
+_UNSEEN_DOCS = 100
+_BM25_CEILING = 2.2  # k1 + 1: the most that a word can score in FTS5, over its idf.
+_AMONG = "+rowid IN (SELECT value FROM json_each(?))"
+
+
+class Word(NamedTuple):
+    text: str
+    phrase: str
+    docs: int
+
+
+class WordScores:
+    def __init__(self, index: Index, query: str) -> None:
+        self._db = index.db
+        self.store_size = int(index.state("searchable") or 0)
+        self._words = [self._look_up(text) for text in query_words(query)]
+        self.texts = [word.text for word in self._words]
+        self.unseen = {word.text for word in self._words if not word.docs}
+        size = self.store_size + _UNSEEN_DOCS
+        rarities = [math.log(size / (word.docs + 1)) for word in self._words]
+        self.weights = [rarity / sum(rarities) for rarity in rarities]
+
+    def bm25(
+        self, depth: int, allowed: Sequence[int] | None, also: Sequence[int] = ()
+    ) -> dict[int, float]:
+        """Scores in 0..1 for about the best `depth` docs, and for those in `also` that match."""
+        match = " OR ".join(word.phrase for word in self._words if word.docs)
+        if not match:
+            return {}
+        narrowing = [] if allowed is None else [json.dumps(list(allowed))]
+        sql = f"""
+            SELECT rowid, -bm25(words) AS score FROM words
+            WHERE words MATCH ? {f"AND {_AMONG}" if narrowing else ""}
+            ORDER BY {_AMONG} DESC, score DESC, rowid DESC LIMIT ?
+        """
+        found = self._db.execute(sql, (match, *narrowing, json.dumps(also), depth + len(also)))
+        ceiling = _BM25_CEILING * sum(self._idf(word) for word in self._words)
+        return {doc: min(score / ceiling, 1.0) for doc, score in found}
+
+    def coverage(self, docs: Sequence[int]) -> dict[int, float]:
+        """The share of the query that each doc holds, with rare words counting most."""
+        shares, listed = dict.fromkeys(docs, 0.0), json.dumps(docs)
+        sql = f"SELECT rowid FROM words WHERE words MATCH ? AND {_AMONG}"
+        for word, weight in zip(self._words, self.weights, strict=True):
+            for (doc,) in self._db.execute(sql, (word.phrase, listed)):
+                shares[doc] += weight
+        return shares
+
+    def _look_up(self, text: str) -> Word:
+        """A word that no doc has may start one that some do, as `auth` does."""
+        if not (len(text) == 1 and _is_unspaced(text)):
+            whole = self._count(text, f'"{text}"')
+            if whole.docs or len(text) < _MIN_PREFIX:
+                return whole
+        return self._count(text, f'"{text}"*')
+
+    def _count(self, text: str, phrase: str) -> Word:
+        found = self._db.execute("SELECT count(*) FROM words WHERE words MATCH ?", (phrase,))
+        return Word(text, phrase, found.fetchone()[0])
+
+    def _idf(self, word: Word) -> float:
+        """As FTS5 has it: next to nothing for a word in half of the docs."""
+        return max(math.log((max(self.store_size - word.docs, 0) + 0.5) / (word.docs + 0.5)), 1e-6)
+
+
+def query_words(query: str) -> list[str]:
+    """The distinct words that tell."""
+    words = split_words(query)
+    words = [word for before, word in pairwise(["", *words]) if not _ends_bigram(before, word)]
+    telling = [word for word in words if word not in FILLER]
+    return list(dict.fromkeys(telling or words))[:_MAX_WORDS]
+
+
+def _ends_bigram(before: str, word: str) -> bool:
+    return before[1:] == word and _is_unspaced(before)
+
+
+def _is_unspaced(text: str) -> bool:
+    return not text.isascii() and bool(re.fullmatch(UNSPACED, text))

@@ -1,0 +1,1 @@
+"""Turning commits, documents and notes into records."""

@@ -1,0 +1,1 @@
+"""Finding statements in text that was not written for us."""

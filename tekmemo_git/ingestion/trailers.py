@@ -1,0 +1,189 @@
+"""Memory trailers, read from the whole message: a squash leaves them where git does not look."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from tekmemo_git.model.rows import MAX_CONTENT, MAX_LIST, Row, content_id, union
+from tekmemo_git.system.terminal import one_line
+
+_KINDS = ("decision", "constraint", "goal", "preference")
+_STATEMENTS = (*_KINDS, "memo")
+_OURS = re.compile(
+    rf"\s*(?:[*+-]\s+)?(?P<bold>\*\*)?(?P<key>{'|'.join(_STATEMENTS)}|supersedes|tags)"
+    r"(?(bold)(?::\*\*|\*\*:)| ?:(?![:/=]))(?P<value>.*)",
+    re.IGNORECASE | re.ASCII,
+)
+# Other people's trailers, and the lines that git and forges add among them.
+_FOREIGN = re.compile(
+    r"(?:[A-Z][\w-]*|\w+-[\w-]+|BREAKING CHANGE):(?:\s|$)|\(cherry picked from |---|#+(?:\s|$)"
+    r"|(?i:fix(?:es|ed)?|close[sd]?|resolve[sd]?|refs?|see):? (?:[\w/.-]*#\d+|https?://\S+)\S*$"
+)
+_BULLET = re.compile(r"(?:[*+-]|\d+[.)])\s")
+_FENCE = re.compile(r"`{3,}(?!.*`)|~{3,}(?!.*~)")
+_ID = re.compile(r"[A-Za-z0-9][\w.:-]*", re.ASCII)
+_COMMIT = re.compile(r"[0-9a-f]{7,64}")
+
+
+class Trailer:
+    """One trailer, which starts on the line numbered `start` (from 0)."""
+
+    def __init__(self, key: str, value: str, start: int, indent: int) -> None:
+        self.key, self.start, self._indent = key.lower(), start, indent
+        self.lines = [value.strip()]
+        self.is_heading = False
+
+    @property
+    def value(self) -> str:
+        joined = "".join(("\n" if _BULLET.match(each) else " ") + each for each in self.lines)
+        return joined.strip()
+
+    @property
+    def words(self) -> list[str]:
+        return self.value.replace(",", " ").split()
+
+    def continues_on(self, line: str) -> bool:
+        text = line.strip()
+        if not text or _FOREIGN.match(text):
+            return bool(text) and _indent(line) > self._indent + 2
+        if _indent(line) > self._indent:
+            return True
+        if self.key not in _STATEMENTS:
+            return self.lines[-1].endswith(",")
+        return not _BULLET.match(text) or self.lines[0][-1:] in ("", ":")
+
+
+def parse_trailers(message: str) -> list[Row]:
+    """A record input for each statement. `Tags:` and `Supersedes:` go with the one above them."""
+    records: dict[str, Row] = {}
+    for statement, *details in _groups(find_trailers(message)):
+        record = {"content": statement.value}
+        if statement.key in _KINDS:
+            record["kind"] = statement.key
+        # A squash can repeat a statement.
+        kept = records.setdefault(content_id(statement.key, statement.value), record)
+        for detail in details:
+            if values := _tags(detail) if detail.key == "tags" else _ids(detail):
+                kept[detail.key] = union(kept.get(detail.key, []), values)
+    return list(records.values())
+
+
+def trailer_problems(message: str) -> list[str]:
+    """What would keep the message's trailers from being recorded as their author meant."""
+    trailers = find_trailers(message)
+    has_statement = bool(_groups(trailers))
+    return [problem for each in trailers if (problem := _problem(each, has_statement))]
+
+
+def find_trailers(message: str) -> list[Trailer]:
+    found: list[Trailer] = []
+    current, previous = None, ""
+    for number, line in enumerate(spoken_lines(message)):
+        ours = _OURS.match(line)
+        if ours and (current or not _is_prose(ours["key"], number, previous)):
+            current = Trailer(ours["key"], ours["value"], number, _indent(line))
+            found.append(current)
+        elif current and current.continues_on(line):
+            current.lines.append(line.strip())
+        else:
+            current = None
+            if found and line.strip() and not _FOREIGN.match(line.strip()):
+                found[-1].is_heading = found[-1].lines == [""]
+        # A subject is never wrapped.
+        previous = line.strip() if number else ""
+    return found
+
+
+def spoken_lines(text: str) -> Iterator[str]:
+    """Every line, but blank where the author only shows something: code, a quote, a comment."""
+    fence = ""
+    in_comment = False
+    for line in re.split(r"\r\n?|\n", text.removeprefix("\ufeff")):
+        bare = line.strip()
+        if fence:
+            fence = "" if bare.startswith(fence) and not bare.strip(fence[0]) else fence
+            yield ""
+        elif not in_comment and (opening := _FENCE.match(bare)):
+            fence = opening[0]
+            yield ""
+        else:
+            line, in_comment = _without_comments(line, in_comment)
+            yield "" if bare.startswith(">") else line
+
+
+def _without_comments(line: str, in_comment: bool) -> tuple[str, bool]:
+    kept = []
+    # A marker in backticks is talked about, not used.
+    for piece in re.split(r"((?<!`)<!--|-->)", line):
+        if piece == ("-->" if in_comment else "<!--"):
+            in_comment = not in_comment
+        elif not in_comment:
+            kept.append(piece)
+    return "".join(kept), in_comment
+
+
+def _is_prose(key: str, number: int, previous: str) -> bool:
+    """Whether a lower-case key is just a word: in a wrapped sentence, or a subject's area."""
+    if not key.islower():
+        return False
+    if number == 0:
+        return key != "decision"
+    return (
+        bool(previous) and not previous.endswith((".", "!", "?")) and not _FOREIGN.match(previous)
+    )
+
+
+def _groups(trailers: list[Trailer]) -> list[list[Trailer]]:
+    """Each statement, then its details. Those above the first statement go with the first."""
+    groups: list[list[Trailer]] = []
+    early: list[Trailer] = []
+    for trailer in trailers:
+        if trailer.key not in _STATEMENTS:
+            (groups[-1] if groups else early).append(trailer)
+        elif trailer.value:
+            groups.append([trailer] if groups else [trailer, *early])
+    return groups
+
+
+def _tags(trailer: Trailer) -> list[str]:
+    tags = trailer.value.split(",") if "," in trailer.value else trailer.words
+    return [tag for each in tags if (tag := " ".join(each.split()).lstrip("#"))]
+
+
+def _ids(trailer: Trailer) -> list[str]:
+    """The ids that a `Supersedes:` lists; none if it holds anything else, such as a sentence."""
+    words = [word.strip("`.") for word in trailer.words]
+    listed = all(_ID.fullmatch(word) and (len(words) == 1 or not word.isalpha()) for word in words)
+    return words if listed else []
+
+
+def _problem(trailer: Trailer, has_statement: bool) -> str | None:
+    name = f"`{trailer.key.capitalize()}:`"
+    if trailer.key == "supersedes":
+        return _supersedes_problem(trailer, has_statement)
+    if trailer.key == "tags":
+        too_many = has_statement and len(_tags(trailer)) > MAX_LIST
+        return f"{name} lists over {MAX_LIST} tags; keep the few that matter" if too_many else None
+    if len(trailer.value) > MAX_CONTENT:
+        return f"{name} is over {MAX_CONTENT:,} characters long; shorten it"
+    if not trailer.value and not trailer.is_heading:
+        return f"{name} has no statement; write it after the colon, or remove the line"
+    return None
+
+
+def _supersedes_problem(trailer: Trailer, has_statement: bool) -> str | None:
+    ids = _ids(trailer)
+    if has_statement and not ids:
+        return (
+            f"`Supersedes:` takes record ids, not {one_line(trailer.value, 40)!r}; "
+            "find the id with `git memo recall`"
+        )
+    # Without a statement it is usually about a pull request or a commit, and none of our business.
+    if not has_statement and any(not _COMMIT.fullmatch(each) for each in ids):
+        return "`Supersedes:` has no statement; add the `Decision:` line that replaces that record"
+    return None
+
+
+def _indent(line: str) -> int:
+    return len(line.expandtabs()) - len(line.expandtabs().lstrip())

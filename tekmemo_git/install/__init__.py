@@ -1,1 +1,0 @@
-"""Putting our hooks where git will run them, beside whatever is there."""

@@ -1,0 +1,52 @@
+"""Fitting a tool's answer into its budget, and saying what was cut. `room` is in characters."""
+
+from collections.abc import Callable
+
+from tekmemo_git.model.rows import Row, compact_json
+from tekmemo_git.search.briefing.entries import CHARACTERS_PER_TOKEN, entry, shortened
+
+_NARROWEST = 160
+
+
+def clipped(text: str, room: int) -> str:
+    if len(text) <= room:
+        return text
+    needed = -(-len(text) // CHARACTERS_PER_TOKEN)
+    notice = f"\n[Cut to fit the budget; the whole needs a budget of {needed}.]"
+    return text[: room - len(notice)] + notice
+
+
+def records_within(room: int, header: Row, rows: list[Row]) -> Row:
+    def answer(entries: list[Row]) -> Row:
+        cut = {"omitted": len(rows) - len(entries), "shortened": _shortened(entries)}
+        hint = "raise the budget, or use `show`"
+        said = {"cut": {**cut, "hint": hint}} if any(cut.values()) else {}
+        return {**header, "results": entries, **said}
+
+    return _fitted(room, [_with_findings(row) for row in rows[: room // _NARROWEST]], answer)
+
+
+def passages_within(room: int, header: Row, name: str, rows: list[Row]) -> Row:
+    def answer(entries: list[Row]) -> Row:
+        omitted = len(rows) - len(entries)
+        return {**header, name: entries, **({"passagesOmitted": omitted} if omitted else {})}
+
+    return _fitted(room, rows, answer)
+
+
+def _fitted(room: int, entries: list[Row], answer: Callable[[list[Row]], Row]) -> Row:
+    """As many of the entries as fit, each with an equal share of the room."""
+    width = min(room // 5, max(_NARROWEST, room // 2 // max(1, len(entries))))
+    while entries and len(compact_json(answer(entries))) > room:
+        narrowed = [shortened(each, width) for each in entries]
+        entries = narrowed if narrowed != entries else entries[:-1]
+    return answer(entries)
+
+
+def _shortened(entries: list[Row]) -> int:
+    return sum("shortened" in each for each in entries)
+
+
+def _with_findings(row: Row) -> Row:
+    findings = {name: row[name] for name in ("match", "via", "edge", "stale") if name in row}
+    return {name: value for name, value in (entry(row) | findings).items() if value}

@@ -1,0 +1,1 @@
+"""Finding and calling plugins, and the hooks that they can implement."""

@@ -1,1 +1,0 @@
-"""How records relate to the code and its history."""

@@ -1,1 +1,0 @@
-"""Finding what memory knows about a question."""

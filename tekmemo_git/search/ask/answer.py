@@ -1,0 +1,155 @@
+"""From a question to the few passages that answer it, or to none."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from tekmemo_git.evidence import queries
+from tekmemo_git.evidence.current import Evidence, gaps
+from tekmemo_git.evidence.index import EvidenceIndex
+from tekmemo_git.evidence.passages import Passage
+from tekmemo_git.evidence.path_history import PathHistory
+from tekmemo_git.evidence.places import Place
+from tekmemo_git.git.repo import Repo
+from tekmemo_git.index.embedding.choose import model_names
+from tekmemo_git.index.index import Index
+from tekmemo_git.model.errors import UsageError
+from tekmemo_git.model.rows import Row, is_inferred
+from tekmemo_git.records.workspace import Workspace, retry_on_damage
+from tekmemo_git.search.ask.question import Question, parse_question
+from tekmemo_git.search.ask.ranking import DEPTH, is_confident, matching_evidence, scored
+from tekmemo_git.search.ask.records import Match, matching_records, records_first, with_record_marks
+from tekmemo_git.search.ask.signals import Candidate
+from tekmemo_git.search.copies import without_copies
+from tekmemo_git.search.marks import is_code_gone, with_doubts
+from tekmemo_git.search.quoting import quoted
+from tekmemo_git.search.recall.search import Search
+from tekmemo_git.search.scores import Scored, close_to_best
+from tekmemo_git.search.why.records import check_path
+
+if TYPE_CHECKING:
+    from tekmemo_git.index.embedding.table import StaticEmbedder
+
+DEFAULT_LIMIT = 3
+# How long a first question waits for the index. Agents give up on a call within a minute.
+_INDEXING_SECONDS, BRIEF_INDEXING_SECONDS = 60, 20
+# Points for what a person stated, and for the best evidence of the line that is asked about.
+_STATED, _AT_THE_LINE = 1.5, 6.0
+_GAP = 5.0
+_NO_MODEL = "no embedding model, so this search is by words alone; `git memo model` gets one"
+
+
+class Asked(NamedTuple):
+    text: str
+    limit: int = DEFAULT_LIMIT
+    paths: Sequence[str] = ()
+    at: Place | None = None
+
+
+class Answer(NamedTuple):
+    results: list[Row]
+    nearest: list[Row]  # Only when there are no results.
+    notes: list[str]  # What was not searched, and why.
+
+
+class Asker:
+    """Answers any number of questions, each from the repository as it is at that moment."""
+
+    def __init__(self, search: Search, indexing_seconds: float = _INDEXING_SECONDS) -> None:
+        self.search = search
+        self.evidence = Evidence(search.workspace.repo, indexing_seconds)
+
+    def ask(self, asked: Asked) -> Answer:
+        if asked.limit < 1:
+            raise UsageError("the limit must be 1 or more")
+        paths = () if "." in asked.paths else asked.paths
+        return _ask(self.search.workspace, self, asked._replace(paths=paths))
+
+
+@retry_on_damage
+def _ask(workspace: Workspace, asker: Asker, asked: Asked) -> Answer:
+    memory, near = workspace.index_as_fetched(), _evidence_at(workspace, asked)
+    for path in [*asked.paths, asked.at.path] if asked.at else asked.paths:
+        check_path(memory, PathHistory(workspace.repo, path))
+    commits = [each.passage.commit for each in near]
+    matches = matching_records(asker.search, memory, asked.text, asked.paths, commits)
+    return asker.evidence.read(
+        lambda index: _answer(workspace, memory, index, asked, matches, near)
+    )
+
+
+def _evidence_at(workspace: Workspace, asked: Asked) -> list[Scored]:
+    if asked.at is None:
+        return []
+    from tekmemo_git.search.why.explain import Code
+
+    return Code(workspace.repo, asked.at).evidence()
+
+
+def _answer(
+    workspace: Workspace,
+    memory: Index,
+    index: EvidenceIndex,
+    asked: Asked,
+    matches: Sequence[Match],
+    near: Sequence[Scored],
+) -> Answer:
+    records = [Candidate(match.entry(), place) for place, match in enumerate(matches)]
+    question = parse_question(index, asked.text, [each.entry for each in records])
+    at_hand, depth = [each.passage for each in near], max(DEPTH, 2 * asked.limit)
+    found = matching_evidence(index, question, asked.paths, at_hand, depth)
+    bonuses = _bonuses(matches, near)
+    ranked = scored(question, [*records, *found], _static_model(workspace), bonuses)
+    is_answered = is_confident(question, ranked, found) or bool(near and _is_vague(question))
+
+    marked = with_doubts(memory, [each for each, _ in ranked], queries.reverted(index), matches)
+    distinct = without_copies(records_first(marked, matches), asked.limit)
+    shown = with_record_marks(workspace, close_to_best(distinct, _GAP), matches)
+    shown = [Scored(score, _completed(index, workspace.repo, passage)) for score, passage in shown]
+    rows = quoted(workspace, shown, {term.stem: term.weight for term in question.terms})
+    notes = list(_notes(workspace, index))
+    return Answer(rows, [], notes) if is_answered else Answer([], rows, notes)
+
+
+def _bonuses(matches: Sequence[Match], near: Sequence[Scored]) -> dict[str, float]:
+    """By each passage's `key`."""
+    bonuses = {each.key: max(_AT_THE_LINE + score - near[0].score, 0) for score, each in near}
+    for record, _ in matches:
+        bonuses[record["id"]] = 0 if is_inferred(record) else _STATED
+    return bonuses
+
+
+def _is_vague(question: Question) -> bool:
+    """As "why is this here?" is, where the line must say what is meant."""
+    return len(question.terms) <= 2 or not any(term.is_unseen for term in question.terms)
+
+
+def _completed(index: EvidenceIndex, repo: Repo, passage: Passage) -> Passage:
+    """With the facts that are too slow to find for every candidate."""
+    entry = None if passage.id else queries.entry_of(index, passage)
+    if entry is None:
+        return passage
+    if passage.commit:
+        is_gone = not passage.marks and is_code_gone(index, repo, entry)
+        return passage._replace(marks=("code gone or rewritten",)) if is_gone else passage
+    if writer := queries.writer(index, entry.keys):
+        return passage._replace(author=writer.author, date=writer.date)
+    from tekmemo_git.evidence.blame import with_author
+
+    return with_author(repo, passage)
+
+
+def _static_model(workspace: Workspace) -> StaticEmbedder | None:
+    """A model that reads in context would take too long over so many passages."""
+    if workspace.embedder is None:
+        return None
+    from tekmemo_git.index.embedding.table import StaticEmbedder
+
+    return workspace.embedder if isinstance(workspace.embedder, StaticEmbedder) else None
+
+
+def _notes(workspace: Workspace, index: EvidenceIndex) -> Iterator[str]:
+    yield from gaps(index, workspace.repo)
+    if workspace.embedder is None and model_names(workspace.repo):
+        yield _NO_MODEL

@@ -1,0 +1,102 @@
+"""Memory's part in an answer: its records, as passages beside the evidence."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from tekmemo_git.evidence.index import Entry
+from tekmemo_git.evidence.passages import Passage, clipped
+from tekmemo_git.evidence.terms import terms
+from tekmemo_git.index.index import Index
+from tekmemo_git.model.rows import Row, commits_of, is_inferred, marks
+from tekmemo_git.records.read import in_force
+from tekmemo_git.records.stale import mark_stale
+from tekmemo_git.records.workspace import Workspace
+from tekmemo_git.search.copies import contains, is_close, says_the_same
+from tekmemo_git.search.recall.hits import Hits
+from tekmemo_git.search.recall.search import Search
+from tekmemo_git.search.scores import Scored, best_first
+
+_DEPTH = 20
+_MAX_CHARACTERS = 12_000
+
+
+class Match(NamedTuple):
+    """A record in force that may answer."""
+
+    record: Row
+    replaced: Row | None  # The record that was found, if this one is its successor.
+
+    def entry(self) -> Entry:
+        record, text = self.record, record_text(self.record)
+        author = record.get("author", "").partition(" <")[0]
+        commit = next(iter(commits_of(record)), "")
+        passage = Passage("record", text, author, record["createdAt"], record["id"], commit)
+        # A question in the words of the old decision is answered by the new one.
+        said = terms(text) + (terms(record_text(self.replaced)) if self.replaced else [])
+        names = " ".join([*record["paths"], *record["tags"]])
+        return Entry(passage, record["paths"], said, terms(names))
+
+
+def matching_records(
+    search: Search, index: Index, text: str, paths: Sequence[str], commits: Sequence[str]
+) -> list[Match]:
+    """Those that recall finds for `text`, then those that `commits` stated."""
+    allowed = index.docs_for_paths(paths) if paths else None
+    if allowed == [] or not index.state("searchable"):
+        return []
+    ranking = search.rank(index, text, "hybrid", _DEPTH, allowed)
+    hits = Hits(index, every_status=False, allowed=allowed).of(ranking, with_neighbours=False)
+    found = {
+        hit["id"]: Match(hit, index.get(hit["via"]) if "via" in hit else None)
+        for hit in hits
+        if "key" not in hit
+    }
+    for stated in index.with_facet("commit", *commits):
+        for record in in_force(index, stated):
+            if record["tier"] == "durable":
+                found.setdefault(record["id"], Match(record, None if record is stated else stated))
+    return list(found.values())
+
+
+def records_first(ranked: Sequence[Scored], matches: Sequence[Match]) -> list[Scored]:
+    """A record comes before evidence that says the same, or that says what the record replaced."""
+    by_id = {match.record["id"]: match for match in matches}
+    evidence = [each for each in ranked if not each.passage.id]
+    records = []
+    for score, own in (each for each in ranked if each.passage.id):
+        same = next((each for each in evidence if _is_about(by_id[own.id], each.passage)), None)
+        if same and contains(own.text, same.passage.text):
+            # That passage will not be shown, so the record says where it is.
+            _, _, _, _, _, commit, path, first, last, _ = same.passage
+            own = own._replace(commit=commit or own.commit, path=path, first=first, last=last)
+        records.append(Scored(max(score, same.score) if same else score, own))
+    return best_first([*records, *evidence])
+
+
+def with_record_marks(
+    workspace: Workspace, shown: Sequence[Scored], matches: Sequence[Match]
+) -> list[Scored]:
+    """Judging staleness reads history, so this is for the passages that will be shown."""
+    ids = {passage.id for _, passage in shown}
+    rows = mark_stale(workspace, [record for record, _ in matches if record["id"] in ids])
+    found = {row["id"]: tuple(marks(row)) for row in rows}
+    return [
+        Scored(score, passage._replace(marks=found.get(passage.id, passage.marks)))
+        for score, passage in shown
+    ]
+
+
+def record_text(record: Row) -> str:
+    title, content = record.get("title", ""), clipped(record["content"], _MAX_CHARACTERS)
+    return content if title in content[: len(title) + 10] else f"{title}\n\n{content}"
+
+
+def _is_about(match: Match, evidence: Passage) -> bool:
+    """A guess is made of some passage's own words, so nothing less ties it to one."""
+    agree = says_the_same if is_inferred(match.record) else is_close
+    return any(
+        evidence.commit in commits_of(record) or agree(record_text(record), evidence.text)
+        for record in filter(None, match)
+    )

@@ -1,0 +1,1 @@
+"""What a coding agent should know before a task."""

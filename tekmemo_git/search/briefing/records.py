@@ -1,0 +1,103 @@
+"""What someone should know before a task, most important first."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import chain, zip_longest
+
+from tekmemo_git.evidence.terms import stem, terms
+from tekmemo_git.index.index import Index
+from tekmemo_git.index.words import WordScores
+from tekmemo_git.model.rows import Row, headline, is_inferred
+from tekmemo_git.records.filters import Filters
+from tekmemo_git.records.read import in_force
+from tekmemo_git.search.recall.search import Search
+
+_MATCHES, _INFERRED = 20, 3
+_SHARE_OF_BEST, _LEAST_SHARE_OF_A_GUESS, _IN_PASSING = 0.7, 0.6, 0.25
+# Past this many, general constraints wait behind what is relevant instead of crowding it out.
+_GENERAL_FIRST = 10
+_LIVE = "type = 'record' AND status IN ('active', 'proposed') AND searchable"
+
+
+def applicable(search: Search, query: str, paths: Sequence[str]) -> list[Row]:
+    """The constraints that apply, what else is relevant, and last what was only inferred."""
+    index = search.workspace.index()
+    tied = _tied(index, paths)
+    matches = _matches(search, index, query)
+    related = _interleave(matches, tied) if query or paths else _recent(index)
+    # A rule for these very paths applies for certain; one that the words found only may.
+    certain = {record["id"] for record in tied}
+    specific = sorted(
+        filter(is_constraint, related), key=lambda row: (_firmness(row), row["id"] not in certain)
+    )
+    general = _general_constraints(index, whole_tree=not (query or paths))
+    others = [row for row in related if not (is_constraint(row) or is_inferred(row))]
+    inferred = [row for row in related if is_inferred(row)][:_INFERRED]
+    first: dict[str, Row] = {}
+    for row in chain(
+        specific, general[:_GENERAL_FIRST], others, general[_GENERAL_FIRST:], inferred
+    ):
+        first.setdefault(row["id"], row)
+    return list(first.values())
+
+
+def is_constraint(row: Row) -> bool:
+    """A guess at one is not a rule, until a person accepts it."""
+    return row.get("kind") == "constraint" and not is_inferred(row)
+
+
+def _matches(search: Search, index: Index, query: str) -> list[Row]:
+    """Recall also gives weak matches, which a person skims and an agent would act on."""
+    found = search.recall(query, Filters(), _MATCHES)["results"] if query else []
+    words = WordScores(index, query)
+    shares = [_share_in_headline(words, row) for row in found]
+    bearings = [row["score"] * (_IN_PASSING + s) for row, s in zip(found, shares, strict=True)]
+
+    def bears(place: int) -> bool:
+        row = found[place]
+        if is_constraint(row):  # It costs more to miss a rule than to read one.
+            return bool(row["score"] >= _SHARE_OF_BEST * found[0]["score"])
+        is_weak_guess = is_inferred(row) and shares[place] < _LEAST_SHARE_OF_A_GUESS
+        return bearings[place] >= _SHARE_OF_BEST * max(bearings) and not is_weak_guess
+
+    places = sorted(filter(bears, range(len(found))), key=lambda place: -bearings[place])
+    return [found[place] for place in places]
+
+
+def _share_in_headline(words: WordScores, row: Row) -> float:
+    """A long record has a task's common words by chance. Its headline says what it is about."""
+    said = set(terms(headline(row) if "content" in row else row["key"]))
+    pairs = zip(words.texts, words.weights, strict=True)
+    return sum(weight for word, weight in pairs if stem(word) in said)
+
+
+def _tied(index: Index, paths: Sequence[str]) -> list[Row]:
+    """A successor speaks for the paths of the record that it replaced."""
+    current = (each for record in index.for_paths(paths) for each in in_force(index, record))
+    return sorted((record for record in current if record["tier"] == "durable"), key=_firmness)
+
+
+def _interleave(matches: list[Row], tied: list[Row]) -> list[Row]:
+    """What both the words and the paths found comes first; then each list takes turns."""
+    tied_ids = {record["id"] for record in tied}
+    both = [row for row in matches if row["id"] in tied_ids]
+    return [*both, *filter(None, chain.from_iterable(zip_longest(tied, matches)))]
+
+
+def _recent(index: Index) -> list[Row]:
+    kinds = "kind IN ('decision', 'goal', 'preference')"
+    stated_first = "json_extract(row, '$.metadata.inferred') IS NOT NULL, created DESC, doc DESC"
+    return index.rows(f"{_LIVE} AND {kinds} ORDER BY {stated_first} LIMIT ?", _MATCHES)
+
+
+def _general_constraints(index: Index, whole_tree: bool) -> list[Row]:
+    """One that names no path holds everywhere."""
+    found = index.rows(f"{_LIVE} AND kind = 'constraint' ORDER BY created DESC, doc DESC")
+    wanted = [each for each in found if is_constraint(each) and (whole_tree or not each["paths"])]
+    return sorted(wanted, key=lambda record: (_firmness(record), bool(record["paths"])))
+
+
+def _firmness(record: Row) -> tuple[bool, bool]:
+    """Sorts what a person wrote before what was inferred, and what holds before proposals."""
+    return is_inferred(record), record["status"] != "active"

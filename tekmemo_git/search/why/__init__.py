@@ -1,0 +1,1 @@
+"""Explaining a file or some lines."""

@@ -1,0 +1,93 @@
+"""The records and the evidence behind a file, a folder or some lines."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tekmemo_git.evidence.blame import LineHistory, with_author
+from tekmemo_git.evidence.current import SHALLOW_NOTE, is_enabled
+from tekmemo_git.evidence.passages import Passage
+from tekmemo_git.evidence.path_history import PathHistory
+from tekmemo_git.evidence.places import Place
+from tekmemo_git.evidence.uncommitted import committed_lines
+from tekmemo_git.git.repo import Repo
+from tekmemo_git.model.errors import MemoError
+from tekmemo_git.model.rows import Row
+from tekmemo_git.records.workspace import Workspace, retry_on_damage
+from tekmemo_git.search.copies import without_copies
+from tekmemo_git.search.marks import with_doubts
+from tekmemo_git.search.quoting import quoted
+from tekmemo_git.search.scores import Scored
+from tekmemo_git.search.why.by_line import line_evidence, line_terms
+from tekmemo_git.search.why.by_path import path_evidence
+from tekmemo_git.search.why.records import records_behind
+
+_FOR_LINES, _FOR_A_PATH = 3, 5
+
+
+class Explanation(NamedTuple):
+    results: list[Row]  # Records.
+    evidence: list[Row]
+    notes: list[str]  # What could not be read, and why.
+
+
+class Code:
+    """What is asked about. `lines` is None for a whole path, and for lines not yet committed."""
+
+    def __init__(self, repo: Repo, place: Place) -> None:
+        self.repo, self.place, self.file = repo, place, PathHistory(repo, place.path)
+        lines = None if place.first is None else committed_lines(repo, place)
+        self.lines = lines and LineHistory(repo, lines)
+
+    def evidence(self) -> list[Scored]:
+        if not (is_enabled(self.repo) and self.repo.commit_id("HEAD")):
+            return []
+        if self.place.first is None:
+            return path_evidence(self.file)
+        if self.lines and not self.lines.origins:
+            commits = [each for each in path_evidence(self.file) if each.passage.commit]
+            comments = line_evidence(self.lines)[:1]
+            # The two kinds of score have different scales.
+            return [each._replace(score=-place) for place, each in enumerate(comments + commits)]
+        return line_evidence(self.lines) if self.lines else []
+
+    def with_author(self, passage: Passage) -> Passage:
+        if not passage.path:
+            return passage
+        known = self.lines.origins if self.lines and self.lines.lines.path == passage.path else None
+        return with_author(self.repo, passage, known)
+
+    def notes(self) -> Iterator[str]:
+        if self.place.first is not None and not self.lines:
+            yield "that is not committed yet, so it has no history"
+        elif self.repo.shallow_commits():
+            yield SHALLOW_NOTE
+        elif self.lines and not self.lines.origins:
+            yield (
+                "this clone lacks the file's earlier versions, so the line cannot be traced and "
+                "any commits shown are the whole file's; `git blame` on the file fetches them"
+            )
+
+
+def records_at(workspace: Workspace, place: Place) -> list[Row]:
+    code = Code(workspace.repo, place)
+    return records_behind(workspace, code.file, code.lines)
+
+
+def why(workspace: Workspace, place: Place, limit: int | None = None) -> Explanation:
+    code = Code(workspace.repo, place)
+    records = records_behind(workspace, code.file, code.lines)[:limit]
+    try:
+        return Explanation(records, evidence_for(workspace, code, limit), list(code.notes()))
+    except MemoError as error:  # Such as a broken policy, without which nothing can be masked.
+        return Explanation(records, [], [f"evidence is left out: {error}"])
+
+
+@retry_on_damage
+def evidence_for(workspace: Workspace, code: Code, limit: int | None = None) -> list[Row]:
+    marked = with_doubts(workspace.index(), code.evidence(), {}, ())
+    distinct = without_copies(marked, limit or (_FOR_LINES if code.lines else _FOR_A_PATH))
+    shown = [Scored(score, code.with_author(each)) for score, each in distinct]
+    wanted = line_terms(code.lines) if code.lines else set()
+    return quoted(workspace, shown, {term: 1 / len(wanted) for term in wanted})

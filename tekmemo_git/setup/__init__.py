@@ -1,0 +1,1 @@
+"""Installing the hooks, and checking the set-up."""

@@ -1,0 +1,81 @@
+"""Taking a hook's place and giving it back.
+
+A displaced hook moves to a folder beside `hooks`, under its own name and with links to its old
+neighbours. So one that looks at its name, or at paths relative to itself, works as before.
+"""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+
+from tekmemo_git.model.errors import MemoError
+from tekmemo_git.setup.places import STAGES, is_ours, script
+from tekmemo_git.system.locations import shipped
+
+DISPLACED = "hooks-before-tekmemo"
+
+
+def take(file: Path) -> bool:
+    """Put our stage hook at `file`. True if another hook had to make way."""
+    in_the_way = os.path.lexists(file) and not is_ours(file)
+    if in_the_way:
+        _displace(file)
+    write_executable(file, script(shipped("hooks") / "stage"))
+    return in_the_way
+
+
+def give_back(folder: Path, stage: str) -> bool:
+    """Remove our hook for `stage` and restore what it displaced. True if it was there."""
+    ours = [each for each in (folder / stage, folder / f"{stage}.legacy") if is_ours(each)]
+    for file in ours:
+        file.unlink()
+        if kept := _kept_for(file):
+            kept.rename(file)
+    return bool(ours)
+
+
+def tidy(folder: Path) -> list[Path]:
+    """Remove the links, and their folder if it is then empty. Gives the hooks still in it."""
+    displaced = folder.with_name(DISPLACED)
+    for each in list(displaced.glob("*")):
+        if each.is_symlink() and each.readlink() == Path("..", folder.name, each.name):
+            each.unlink()
+    left = sorted(displaced.glob("*"))
+    if displaced.is_dir() and not left:
+        displaced.rmdir()
+    return left
+
+
+def write_executable(file: Path, text: str) -> None:
+    """In one step, since a shell may be halfway through reading the old one."""
+    file.parent.mkdir(exist_ok=True)
+    draft = file.with_name(f"{file.name}.new")
+    draft.write_text(text, encoding="utf-8", errors="surrogateescape")
+    draft.chmod(0o755)
+    draft.replace(file)
+
+
+def _displace(file: Path) -> None:
+    kept = _kept_path(file)
+    if os.path.lexists(kept) and script(kept) != script(file):
+        raise MemoError(
+            f"{file} replaced our hook, and the one before it is still in {kept}; "
+            "merge the two into the first, delete the second, and run `git memo init` again"
+        )
+    kept.parent.mkdir(exist_ok=True)
+    file.replace(kept)
+    for neighbour in file.parent.iterdir():
+        link = kept.with_name(neighbour.name)
+        is_hook = neighbour.name.removesuffix(".legacy") in STAGES or link.suffix == ".sample"
+        if not is_hook and not os.path.lexists(link):
+            link.symlink_to(Path("..", file.parent.name, neighbour.name))
+
+
+def _kept_for(file: Path) -> Path | None:
+    return _kept_path(file) if os.path.lexists(_kept_path(file)) else None
+
+
+def _kept_path(file: Path) -> Path:
+    """By stage, since the pre-commit framework renames our hook as it comes and goes."""
+    return file.parent.with_name(DISPLACED) / file.name.removesuffix(".legacy")

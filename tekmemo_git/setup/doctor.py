@@ -1,0 +1,108 @@
+"""The checks behind `git memo doctor`. Each gives what it saw and, if that is wrong, the fix."""
+
+from __future__ import annotations
+
+import sqlite3
+from collections.abc import Callable, Iterator
+
+from tekmemo_git.gate.engine import Gate
+from tekmemo_git.git.refs import SHARED
+from tekmemo_git.git.remote import is_connected, memory_remote, remotes
+from tekmemo_git.index.index import Index, index_folder
+from tekmemo_git.model.errors import MemoError
+from tekmemo_git.model.rows import Row
+from tekmemo_git.plugins.manager import discover
+from tekmemo_git.records.read import broken_entries
+from tekmemo_git.records.workspace import Workspace
+from tekmemo_git.setup.hooks import hook_problems
+from tekmemo_git.system.terminal import counted
+
+Findings = Iterator[tuple[str, str | None]]
+_INIT = "run `git memo init`"
+
+
+def examine(workspace: Workspace) -> list[Row]:
+    checks = (_hooks, _gate, _refspec, _index, _store, _model, _plugins)
+    return [row for check in checks for row in _run(check, workspace)]
+
+
+def _run(check: Callable[[Workspace], Findings], workspace: Workspace) -> list[Row]:
+    name = check.__name__.lstrip("_")
+    try:
+        found = list(check(workspace))
+    except MemoError as error:
+        cause, _, advice = str(error).partition("; ")
+        found = [(cause, advice or "mend this, then run `git memo doctor` again")]
+    return [{"check": name, "ok": not fix, "detail": detail, "fix": fix} for detail, fix in found]
+
+
+def _hooks(workspace: Workspace) -> Findings:
+    if not workspace.repo.has_worktree:
+        yield "a bare repository needs none", None
+    elif problems := hook_problems(workspace.repo):
+        yield from problems
+    else:
+        yield "git reaches all of them", None
+
+
+def _gate(workspace: Workspace) -> Findings:
+    Gate.for_repo(workspace.repo, workspace.plugins)
+    yield "its rules load", None
+
+
+def _refspec(workspace: Workspace) -> Findings:
+    repo = workspace.repo
+    remote = memory_remote(repo)
+    if not remotes(repo):
+        yield "there is no remote, so memory stays in this clone", None
+    elif remote is None:
+        yield "no remote is chosen to hold memory", "run `git memo init --remote NAME`"
+    elif is_connected(repo, remote):
+        yield f"a fetch from {remote} brings memory", None
+    else:
+        yield f"a fetch from {remote} does not bring memory", _INIT
+
+
+def _index(workspace: Workspace) -> Findings:
+    try:
+        index = Index(index_folder(workspace.repo.state_dir), workspace.lock_timeout)
+        (verdict,) = index.db.execute("PRAGMA quick_check(1)").fetchone()
+    except (sqlite3.DatabaseError, OSError) as error:
+        verdict = str(error)
+    if verdict == "ok":
+        yield "it is sound", None
+    else:
+        yield f"it cannot be used ({verdict})", "run `git memo reindex`"
+
+
+def _store(workspace: Workspace) -> Findings:
+    tip = workspace.index().state(SHARED)
+    snapshot = workspace.store.snapshot(tip)
+    if tip is None:
+        yield f"there is no {SHARED}", _INIT
+        return
+    yield f"format {snapshot.manifest['format']}, at {tip[:10]}", None
+    for each in broken_entries(workspace):
+        mend = f"edit it in `git worktree add --detach DIR {SHARED}`, commit, and move the ref"
+        yield f"in {each['file']}, {each['problem']}: {each['excerpt']}", mend
+
+
+def _model(workspace: Workspace) -> Findings:
+    if workspace.embedder:
+        yield workspace.embedder.name, None
+    elif workspace.repo.setting("memo.model") == "none":
+        yield "turned off, so recall is lexical", None
+    else:
+        yield "there is none, so recall is lexical", "run `git memo model`"
+
+
+def _plugins(_: Workspace) -> Findings:
+    found = discover()
+    broken = [each for each in found if each["error"]]
+    for each in broken:
+        yield (
+            f"{each['name']} is broken: {each['error']}",
+            f"upgrade or uninstall {each['package']}",
+        )
+    if not broken:
+        yield f"{counted(len(found), 'plugin')} loaded", None

@@ -1,0 +1,1 @@
+"""The terminal, and where our own files are."""
