@@ -23,10 +23,12 @@ MACHINE_FILES = (
     *("*.csv", "*.tsv", "*.patch", "*.diff", "*.pem"),
 )
 _STAR = re.escape("*")
-_SKIPPED = re.compile(
+NOT_OURS = re.compile(
     rf"(?:^|/)(?:{'|'.join(map(re.escape, OTHERS_FOLDERS))})/"
     rf"|(?:^|/)(?:{'|'.join(re.escape(name).replace(_STAR, '[^/]*') for name in MACHINE_FILES)})$"
-    r"|(?:^|/)(?:(?:UN)?LICEN[CS]E|COPYING|NOTICE|AUTHORS|CONTRIBUTORS)(?:-\w+)*(?:\.md|\.txt)?$"
+)
+_LEGAL = re.compile(
+    r"(?:^|/)(?:(?:UN)?LICEN[CS]E|COPYING|NOTICE|AUTHORS|CONTRIBUTORS)(?:-\w+)*(?:\.md|\.txt)?$"
 )
 _DOCUMENT = re.compile(
     r"(?i)\.(?:md|mdx|markdown|rst|adoc|asciidoc|org|rdoc|pod|texi|textile|[1-8])(?:\.in|\.tpl)?$"
@@ -78,7 +80,7 @@ def _wanted_paths(repo: Repo, paths: Collection[str]) -> set[str]:
 
 
 def is_skipped(path: str) -> bool:
-    return bool(_SKIPPED.search(path))
+    return bool(NOT_OURS.search(path) or _LEGAL.search(path))
 
 
 def is_document(path: str) -> bool:

@@ -9,7 +9,7 @@ import tempfile
 from collections.abc import Generator, Iterator, Sequence
 from typing import NamedTuple
 
-from tekmemo_git.evidence.files import MACHINE_FILES, MAX_FILE_BYTES, OTHERS_FOLDERS
+from tekmemo_git.evidence.files import MACHINE_FILES, MAX_FILE_BYTES, NOT_OURS, OTHERS_FOLDERS
 from tekmemo_git.evidence.messages import quotable, revert_marks, reverted_by, undone
 from tekmemo_git.evidence.passages import Passage
 from tekmemo_git.git.repo import OFFLINE, Repo
@@ -24,8 +24,10 @@ _MAX_FAILURES = 20
 _DETAIL = (("-p", "-U0", "-M", "-l200"), ("--raw", "--no-renames"))
 DIFF_SETTINGS = ("-c", f"core.bigFileThreshold={MAX_FILE_BYTES}", "-c", "core.quotePath=false")
 DIFF_ENVIRONMENT = {**OFFLINE, "GIT_LITERAL_PATHSPECS": "0", "GIT_DIFF_OPTS": ""}
+# Wildcards make git three times slower over a whole history, so there the rest is dropped later.
+_OWN_FOLDERS = tuple(f":(exclude){folder}/" for folder in OTHERS_FOLDERS)
 OWN_FILES = (
-    *(f":(exclude){folder}/" for folder in OTHERS_FOLDERS),
+    *_OWN_FOLDERS,
     *(f":(exclude)*/{folder}/*" for folder in OTHERS_FOLDERS),
     *(f":(exclude)*{name.lstrip('*')}" for name in MACHINE_FILES),
 )
@@ -86,7 +88,7 @@ def read_diffs(repo: Repo, commits: Sequence[str]) -> Generator[Diff]:
 
 def _diff_tree(repo: Repo, commits: Sequence[str], detail: Sequence[str]) -> Iterator[list[bytes]]:
     """Git works on while the caller does. It stops at the first commit that it cannot read."""
-    options = ("--stdin", "--root", "-r", "--no-commit-id", *detail, "--", *OWN_FILES)
+    options = ("--stdin", "--root", "-r", "--no-commit-id", *detail, "--", *_OWN_FOLDERS)
     with tempfile.TemporaryFile() as request:
         request.writelines(b"%s\n%s" % (commit.encode(), _END) for commit in commits)
         request.seek(0)
@@ -100,11 +102,14 @@ def _diff_tree(repo: Repo, commits: Sequence[str], detail: Sequence[str]) -> Ite
             pipesize=_PIPE_BYTES,
         ) as git:
             lines: list[bytes] = []
+            is_ours = True
             for line in git.stdout or ():
+                if line.startswith((b"diff --git ", b":")):
+                    is_ours = not NOT_OURS.search(os.fsdecode(line).replace("\t", "/"))
                 if line == _END:
                     yield lines
                     lines = []
-                elif len(lines) < _MAX_PATCH_LINES:
+                elif is_ours and len(lines) < _MAX_PATCH_LINES:
                     lines.append(line)
 
 
