@@ -1,6 +1,5 @@
 """The index follows HEAD, and survives whatever happens to it."""
 
-import os
 import signal
 import subprocess
 
@@ -124,7 +123,6 @@ def test_a_long_build_answers_early_and_ends_in_the_background(project, monkeypa
     answer = Asker(Search(project.workspace()), indexing_seconds=0).ask(Asked(WHY_RETRY))
     assert "of 4 commits are indexed so far" in answer.notes[0]
     eventually(lambda: state(project)["current"])
-    os.wait()
 
 
 def test_checkout_and_pull_refresh_it_for_someone_who_has_asked(project):
