@@ -5,6 +5,12 @@ import subprocess
 import sys
 from pathlib import Path
 
+from tekmemo_git.git.branches import CommitState
+from tekmemo_git.index.filters import Filters
+from tekmemo_git.ingestion.recorder import Recorder
+from tekmemo_git.ingestion.statements import Reader, Statement
+from tekmemo_git.model.inputs import checked_record
+from tekmemo_git.records.read import list_records
 from tekmemo_git.records.workspace import Workspace
 
 PROJECT = Path(__file__).parent.parent
@@ -80,8 +86,19 @@ class Clone:
         return remember(self.workspace(), {"content": content, **fields})["id"]
 
     def records(self):
-        """Every record by id, of any status."""
-        return {row["id"]: row for row in self.workspace().index().rows("type = 'record'")}
+        """Every record by id, of any status, oldest first."""
+        found = list_records(self.workspace(), Filters(all=True))
+        return {row["id"]: row for row in reversed(found)}
+
+    def capture(self, *records, pending=False):
+        """Store many records in one write, as a hook would. Gives their ids."""
+        workspace, state = self.workspace(), CommitState(is_merged=True, is_pushed=not pending)
+        with workspace.change("capture") as change:
+            recorder = Recorder(change, Reader(workspace))
+            stored = [
+                recorder.add(Statement(checked_record(each), "a test"), state) for each in records
+            ]
+        return [each and each["id"] for each in stored]
 
 
 def rewrite_memory(clone, name, change, ref="refs/memo/main"):

@@ -17,6 +17,7 @@ from tekmemo_git.records.workspace import Workspace
 from tekmemo_git.search.ask.answer import DEFAULT_LIMIT, Asked, Asker
 from tekmemo_git.search.briefing.entries import DEFAULT_BUDGET
 from tekmemo_git.search.briefing.page import briefing
+from tekmemo_git.search.filters import from_root
 from tekmemo_git.search.recall.search import Search
 from tekmemo_git.search.why.explain import records_at
 from tekmemo_git.transfer.exporting import export
@@ -24,15 +25,17 @@ from tekmemo_git.transfer.importing import import_path
 
 
 class Memory:
-    """The memory of the git repository that holds `path`.
+    """The memory of the git repository that holds `path`, whatever `GIT_DIR` says.
 
     It may be kept open and shared between threads: each call sees memory as it then is.
     Anything refused raises `MemoError`, and changes nothing.
     """
 
-    def __init__(self, path: str | os.PathLike[str] = ".") -> None:
-        self._path = Path(path).resolve()
+    def __init__(self, path: str | os.PathLike[str] | None = None) -> None:
         self._local = threading.local()
+        self._path = (
+            None if path is None and "GIT_DIR" in os.environ else Path(path or ".").resolve()
+        )
         self.root: Path = self._workspace().repo.root
         self.notes = Notes(self._workspace)
         self.nodes = Nodes(self._workspace)
@@ -47,9 +50,7 @@ class Memory:
         at: str | None = None,
     ) -> AskResult:
         """Search records and evidence together. `at` is the `PATH:LINE` that is asked about."""
-        repo = self._workspace().repo
-        typed = [paths] if isinstance(paths, str) else paths
-        within = [repo.path_from_root(str(repo.root / path)) for path in typed]
+        repo, within = self._workspace().repo, from_root(self._workspace(), paths)
         place = parse_place(repo, str(repo.root / at)) if at else None
         answer = self._asker().ask(Asked(question, limit, within, place))
         return AskResult.model_validate(answer._asdict())
@@ -69,6 +70,7 @@ class Memory:
         return RecallResult.model_validate(found)
 
     def why(self, path: str, line: int | None = None) -> list[Record]:
+        [path] = from_root(self._workspace(), path)
         found = records_at(self._workspace(), Place(path, line, line))
         return [Record.model_validate(row) for row in found]
 
@@ -76,7 +78,9 @@ class Memory:
         self, query: str = "", *, paths: Sequence[str] = (), budget: int = DEFAULT_BUDGET
     ) -> str:
         """A briefing for a coding agent, of at most `budget` tokens."""
-        return str(briefing(self._workspace(), query, paths, budget)["text"])
+        return str(
+            briefing(self._workspace(), query, from_root(self._workspace(), paths), budget)["text"]
+        )
 
     def log(self, id: str | None = None, *, limit: int | None = None) -> list[Event]:
         events = read.ledger(self._workspace(), id, limit=limit)
@@ -108,7 +112,7 @@ class Memory:
         """Gives what `git memo sync --json` prints."""
         from tekmemo_git.sync.clone import sync_clone
 
-        return sync_clone(self._workspace())
+        return dict(sync_clone(self._workspace()))
 
     def _workspace(self) -> Workspace:
         return self._search().workspace
@@ -121,4 +125,5 @@ class Memory:
         if not hasattr(self._local, "asker"):
             self._local.asker = Asker(Search(Workspace(self._path)))
         asker: Asker = self._local.asker
+        asker.search.workspace.reload()
         return asker

@@ -9,12 +9,14 @@ from typing import Any, TypedDict, Unpack
 from pydantic.alias_generators import to_camel
 
 from tekmemo_git.api.results import Record, WriteResult
+from tekmemo_git.index.filters import Filters
+from tekmemo_git.model.encoding import timestamp
+from tekmemo_git.model.errors import UsageError
 from tekmemo_git.model.inputs import RecordInput, SourceRef
-from tekmemo_git.model.rows import timestamp
+from tekmemo_git.model.times import parse_time
 from tekmemo_git.records import edit, read, write
-from tekmemo_git.records.filters import Filters
 from tekmemo_git.records.workspace import Workspace
-from tekmemo_git.search.filters import known_kind
+from tekmemo_git.search.filters import checked_filters
 
 
 class RecordFields(TypedDict, total=False):
@@ -32,11 +34,11 @@ class RecordFields(TypedDict, total=False):
 
 
 class FilterFields(TypedDict, total=False):
-    kind: str
-    tags: Sequence[str]
-    paths: Sequence[str]
-    since: datetime
-    where: Mapping[str, Any]
+    kind: str | Sequence[str] | None
+    tags: Sequence[str] | None
+    paths: Sequence[str] | None
+    since: datetime | str | None
+    where: Mapping[str, Any] | None
     all: bool
 
 
@@ -82,13 +84,17 @@ class Notes:
 def as_filters(workspace: Workspace, given: FilterFields) -> Filters:
     if unknown := given.keys() - FilterFields.__annotations__:
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
-    return Filters(
-        kinds=[known_kind(workspace, given["kind"])] if "kind" in given else (),
-        tags=given.get("tags", ()),
-        paths=given.get("paths", ()),
-        since=timestamp(given["since"]) if "since" in given else None,
-        where=list(given.get("where", {}).items()),
-        all=given.get("all", False),
+    since, where = given.get("since"), given.get("where") or {}
+    if not (isinstance(where, Mapping) and isinstance(since, datetime | str | None)):
+        raise UsageError("since takes a datetime, and where a mapping")
+    return checked_filters(
+        workspace,
+        given.get("kind"),
+        given.get("tags"),
+        given.get("paths"),
+        since=since and (parse_time(since) if isinstance(since, str) else timestamp(since)),
+        where=[(str(path), value) for path, value in where.items()],
+        all=bool(given.get("all")),
     )
 
 

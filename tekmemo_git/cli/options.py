@@ -7,11 +7,11 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from typing import Any
 
 from tekmemo_git.git.repo import Repo
+from tekmemo_git.index.filters import Filters
 from tekmemo_git.model.errors import UsageError
-from tekmemo_git.model.rows import KINDS, TIERS, Row
-from tekmemo_git.records.filters import Filters
+from tekmemo_git.model.rows import KINDS, TIERS, Json
 from tekmemo_git.records.workspace import Workspace
-from tekmemo_git.search.filters import known_kind
+from tekmemo_git.search.filters import checked_filters
 
 
 def add_json(parser: ArgumentParser) -> None:
@@ -51,14 +51,16 @@ def filters(args: Namespace, workspace: Workspace) -> Filters:
     pairs = [typed.partition("=") for typed in args.where or ()]
     if not all(key and equals for key, equals, _ in pairs):
         raise UsageError("--where takes KEY=VALUE, such as --where team=platform")
-    return Filters(
-        kinds=[known_kind(workspace, kind) for kind in args.kind or ()],
-        tags=args.tag or (),
-        paths=[workspace.repo.path_from_root(path) for path in args.path or ()],
-        since=args.since,
-        where=[(key, value) for key, _, value in pairs],
-        all=args.all,
+    paths = [workspace.repo.path_from_root(path) for path in args.path or ()]
+    where = [(key, value) for key, _, value in pairs]
+    return checked_filters(
+        workspace, args.kind, args.tag, paths, since=args.since, where=where, all=args.all
     )
+
+
+def add_as_of(parser: ArgumentParser) -> None:
+    help = "what held at this commit, tag or branch"
+    parser.add_argument("--as-of", metavar="REV", help=help)
 
 
 def add_record_fields(parser: ArgumentParser) -> None:
@@ -76,7 +78,7 @@ def add_record_fields(parser: ArgumentParser) -> None:
     add_repeatable(parser, "--supersedes", "ID", "the record that it replaces")
 
 
-def record_fields(args: Namespace, repo: Repo) -> Row:
+def record_fields(args: Namespace, repo: Repo) -> Json:
     """The fields that were given, in their JSON spelling. An empty value empties a list."""
     plain = ("kind", "title", "source", "confidence", "tier", "metadata")
     fields = {name: getattr(args, name) for name in plain} | {"tags": args.tag}
@@ -113,7 +115,7 @@ def json_object(typed: str) -> dict[str, Any]:
     return value
 
 
-def _source_ref(typed: str, repo: Repo) -> Row:
+def _source_ref(typed: str, repo: Repo) -> Json:
     if typed.lstrip().startswith("{"):
         try:
             return json_object(typed)

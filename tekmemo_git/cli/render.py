@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from textwrap import TextWrapper
 
 from tekmemo_git.cli.output import Screen
 from tekmemo_git.graph.keys import sentence
-from tekmemo_git.model.rows import Row, headline, marks, origins, passage_sources
+from tekmemo_git.model.labels import headline, marks, origins, passage_sources
+from tekmemo_git.model.rows import PassageRow, RecordOrNode, RecordRow
 from tekmemo_git.model.times import age
 from tekmemo_git.system.terminal import one_line
 
@@ -17,7 +18,7 @@ _SNIPPET = 240
 _WRAPPER = TextWrapper(78, break_long_words=False, break_on_hyphens=False)
 
 
-def heading(screen: Screen, row: Row) -> str:
+def heading(screen: Screen, row: RecordOrNode) -> str:
     key, kind = (row["key"], row["node_type"]) if "key" in row else (row["id"], row["kind"])
     parts = [
         screen.paint(key, "yellow"),
@@ -28,7 +29,7 @@ def heading(screen: Screen, row: Row) -> str:
     return "  ".join(parts)
 
 
-def brief(screen: Screen, record: Row) -> str:
+def brief(screen: Screen, record: RecordRow) -> str:
     """One line, for lists."""
     flags = "".join(screen.paint(f"[{mark}] ", "red") for mark in marks(record))
     kind = screen.paint(f"{record['kind']:<10}", "cyan")
@@ -38,33 +39,33 @@ def brief(screen: Screen, record: Row) -> str:
     )
 
 
-def hit(screen: Screen, row: Row, query: str = "") -> Iterator[str]:
+def hit(screen: Screen, row: RecordOrNode, query: str = "") -> Iterator[str]:
     """A few lines: kind, age, a snippet, and where it came from."""
     yield heading(screen, row)
     if "title" in row:
         yield "  " + screen.paint(one_line(row["title"], 120), "bold")
     text = row["description"] if "key" in row else row["content"]
     yield "  " + screen.paint(snippet(text.removeprefix(f"{row.get('title')}\n\n"), query))
-    sources = origins(row)
+    sources, paths = origins(row), row["paths"] if "content" in row else []
     more = f" and {len(sources) - 3} more" if len(sources) > 3 else ""
     notes = [f"from {', '.join(sources[:3])}{more}"] if sources else []
-    notes += [f"on {one_line(', '.join(row['paths']), 80)}"] if row.get("paths") else []
+    notes += [f"on {one_line(', '.join(paths), 80)}"] if row.get("paths") else []
     if "edge" in row:
         notes.append(f"linked: {one_line(sentence(row['edge']), 120)}")
     elif "via" in row:
         notes.append(f"replaces {row['via']}")
-    notes += [row["stale"]] if "stale" in row else []
+    notes += [str(row.get(name)) for name in ("stale", "later") if name in row]
     if notes:
         yield "  " + screen.paint(" · ".join(notes), "dim")
 
 
-def hits(screen: Screen, rows: list[Row], query: str = "") -> Iterator[str]:
+def hits(screen: Screen, rows: Sequence[RecordOrNode], query: str = "") -> Iterator[str]:
     for position, row in enumerate(rows):
         yield from [""] if position else []
         yield from hit(screen, row, query)
 
 
-def passages(screen: Screen, rows: list[Row]) -> Iterator[str]:
+def passages(screen: Screen, rows: list[PassageRow]) -> Iterator[str]:
     """Each under its source, which comes first so that it can be copied or clicked."""
     for position, row in enumerate(rows):
         yield from [""] if position else []
@@ -80,7 +81,7 @@ def passages(screen: Screen, rows: list[Row]) -> Iterator[str]:
             yield from (f"  {screen.paint(line)}" for line in lines)
 
 
-def full(screen: Screen, record: Row) -> Iterator[str]:
+def full(screen: Screen, record: RecordRow) -> Iterator[str]:
     yield heading(screen, record)
     fields = {
         "Title": record.get("title"),
@@ -94,6 +95,7 @@ def full(screen: Screen, record: Row) -> Iterator[str]:
         "Sources": ", ".join(origins({**record, "author": ""})),
         "Supersedes": ", ".join(record["supersedes"]),
         "Replaced by": ", ".join(record.get("supersededBy", ())),
+        "Note": record.get("later"),
         "Metadata": record["metadata"] and json.dumps(record["metadata"], ensure_ascii=False),
     }
     for name, value in fields.items():
@@ -108,7 +110,9 @@ def snippet(text: str, query: str) -> str:
     flat = " ".join(text.split())
     if len(flat) <= _SNIPPET:
         return flat
-    stems = {word[:6] for word in re.findall(r"\w{4,}", query.lower())}
+    from tekmemo_git.index.stems import stem
+
+    stems = {stem(word).rstrip("i") for word in re.findall(r"\w{4,}", query.lower())}
     starts = [0, *(found.end() for found in re.finditer(r"[.!?:] |。", flat))]
     start = max(starts, key=lambda at: sum(s in flat[at : at + _SNIPPET].lower() for s in stems))
     return ("…" if start else "") + one_line(flat[start:], _SNIPPET)

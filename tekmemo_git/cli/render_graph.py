@@ -4,18 +4,22 @@ from __future__ import annotations
 
 import json
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 from tekmemo_git.cli.output import Screen
 from tekmemo_git.graph.keys import sentence
-from tekmemo_git.model.rows import Row, marks
+from tekmemo_git.graph.read import Related
+from tekmemo_git.graph.view import Vertex
+from tekmemo_git.model.labels import marks
+from tekmemo_git.model.rows import EdgeRow, NodeRow
 from tekmemo_git.system.terminal import counted, one_line
 
 _MAX_COLUMN = 32
 
 
-def node_table(screen: Screen, nodes: list[Row]) -> Iterator[str]:
-    keys, types = (_width([node[name] for node in nodes]) for name in ("key", "node_type"))
+def node_table(screen: Screen, nodes: list[NodeRow]) -> Iterator[str]:
+    keys, types = _width([n["key"] for n in nodes]), _width([n["node_type"] for n in nodes])
     for node in nodes:
         key = screen.paint(f"{node['key']:<{keys}}", "yellow")
         kind = screen.paint(f"{one_line(node['node_type'], 60):<{types}}", "cyan")
@@ -23,7 +27,7 @@ def node_table(screen: Screen, nodes: list[Row]) -> Iterator[str]:
         yield f"{key}  {kind}  {_flags(screen, node)}{text}"
 
 
-def full_node(screen: Screen, node: Row) -> Iterator[str]:
+def full_node(screen: Screen, node: NodeRow) -> Iterator[str]:
     key, kind = screen.paint(node["key"], "yellow"), one_line(node["node_type"], 60)
     yield f"{key}  {screen.paint(kind, 'cyan')}  {_flags(screen, node)}".rstrip()
     for name, value in _node_fields(node):
@@ -42,9 +46,9 @@ def full_node(screen: Screen, node: Row) -> Iterator[str]:
         yield f"{screen.paint(edge['id'], 'dim')}  {_flags(screen, edge)}{text}"
 
 
-def surroundings(screen: Screen, found: Row) -> Iterator[str]:
+def surroundings(screen: Screen, found: Related) -> Iterator[str]:
     """What a vertex leads to, grouped by how."""
-    children: dict[str, list[Row]] = {}
+    children: dict[str, list[Vertex]] = {}
     for each in found["results"]:
         children.setdefault(each["via"], []).append(each)
     yield _vertex(screen, found["node"])
@@ -55,11 +59,11 @@ def surroundings(screen: Screen, found: Row) -> Iterator[str]:
         yield f"        {screen.paint(one_line(', '.join(each['shares']), 90), 'dim')}"
 
 
-def _blocks(screen: Screen, root: str, children: dict[str, list[Row]]) -> Iterator[str]:
+def _blocks(screen: Screen, root: str, children: dict[str, list[Vertex]]) -> Iterator[str]:
     """Each vertex that leads on gets a block of its own, so that depth needs no indentation."""
     for via, reached in children.items():
         yield from () if via == root else ("", f"Through {screen.paint(via, 'yellow')}")
-        groups: dict[str, list[Row]] = {}
+        groups: dict[str, list[Vertex]] = {}
         for each in reached:
             groups.setdefault(_relation(each), []).append(each)
         for relation, members in groups.items():
@@ -67,7 +71,7 @@ def _blocks(screen: Screen, root: str, children: dict[str, list[Row]]) -> Iterat
             yield from (f"    {line}" for line in _members(screen, members))
 
 
-def _members(screen: Screen, members: list[Row]) -> Iterator[str]:
+def _members(screen: Screen, members: list[Vertex]) -> Iterator[str]:
     """Entities share lines, with those that lead furthest first."""
     yield from (_vertex(screen, each) for each in members if each["origin"] != "entity")
     entities = [each for each in members if each["origin"] == "entity"]
@@ -79,21 +83,21 @@ def _members(screen: Screen, members: list[Row]) -> Iterator[str]:
     yield from map(screen.paint, lines)
 
 
-def _relation(reached: Row) -> str:
+def _relation(reached: Vertex) -> str:
     """A stored edge says more than a mention of the same thing."""
     edges = [edge for edge in reached["edges"] if reached["via"] in edge["nodes"]]
     told = [edge for edge in edges if not edge["derived"]] or edges
     return "; ".join(_arrow(edge, reached["via"]) for edge in told)
 
 
-def _arrow(edge: Row, origin: str) -> str:
+def _arrow(edge: EdgeRow, origin: str) -> str:
     label = one_line(edge["label"], 100) + "".join(f" [{mark}]" for mark in marks(edge))
     if len(edge["nodes"]) > 2:
         return f"{label} (together with)"
     return f"{label} ->" if edge["nodes"][0] == origin else f"<- {label}"
 
 
-def _vertex(screen: Screen, vertex: Row) -> str:
+def _vertex(screen: Screen, vertex: Vertex) -> str:
     key = screen.paint(vertex["key"], "yellow")
     if vertex["origin"] == "entity":
         return key
@@ -101,7 +105,7 @@ def _vertex(screen: Screen, vertex: Row) -> str:
     return f"{key}  {kind}  {_flags(screen, vertex)}{screen.paint(one_line(vertex['label'], 80))}"
 
 
-def _node_fields(node: Row) -> Iterator[tuple[str, object]]:
+def _node_fields(node: NodeRow) -> Iterator[tuple[str, object]]:
     stored = {"Author": "author", "Date": "createdAt", "Edited": "updatedAt"}
     yield from ((name, node.get(field)) for name, field in stored.items())
     yield "Data", _json(node["data"])
@@ -114,7 +118,7 @@ def _node_fields(node: Row) -> Iterator[tuple[str, object]]:
             yield from ((name, each["label"]) for each in profile[field])
 
 
-def _flags(screen: Screen, row: Row) -> str:
+def _flags(screen: Screen, row: Mapping[str, Any]) -> str:
     return "".join(screen.paint(f"[{mark}] ", "red") for mark in marks(row))
 
 

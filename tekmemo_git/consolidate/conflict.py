@@ -10,6 +10,8 @@ from itertools import product, takewhile
 from operator import eq
 
 from tekmemo_git.consolidate.wording import Claim, claims
+from tekmemo_git.index.filler import FILLER
+from tekmemo_git.index.stems import stem
 from tekmemo_git.system.terminal import one_line
 
 Words = list[str]
@@ -17,8 +19,7 @@ Words = list[str]
 
 @cache
 def _stem(word: str) -> str:
-    """Rough on purpose: nothing is merged on the strength of it."""
-    return re.sub(r"(?<=[a-z]{2})(?:ing|ed|es|e|s)$", "", word.strip('`"').casefold())
+    return stem(word.strip('`"').casefold())
 
 
 def _stems(words: str) -> frozenset[str]:
@@ -54,6 +55,20 @@ def conflict(first: str, second: str) -> str | None:
     """A few words on how the texts disagree, or None."""
     pairs = product(_leading_claims(first, second), _leading_claims(second, first))
     return next((why for pair in pairs for why in _clashes(*pair)), None)
+
+
+def differ_in_a_number(first: str, second: str) -> bool:
+    """Whether one opens as the other does, perhaps with a few words more, but for its numbers."""
+    words = [
+        {_stem(word) for claim in claims(text)[:1] for word in claim.words}
+        for text in (first, second)
+    ]
+    numbers = [{word for word in each if word[:1].isdigit()} for each in words]
+    shorter, longer = sorted(
+        (w - n - _GLUE - FILLER for w, n in zip(words, numbers, strict=True)), key=len
+    )
+    is_one_subject = len(shorter) >= _LEAST_FRAME and shorter <= longer
+    return is_one_subject and bool(numbers[0] - numbers[1] and numbers[1] - numbers[0])
 
 
 def _leading_claims(text: str, other: str) -> list[Claim]:

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import starmap
+from typing import TypedDict
 
 from tekmemo_git.consolidate.conflict import conflict
 from tekmemo_git.consolidate.merging import with_duplicate
@@ -13,42 +13,47 @@ from tekmemo_git.consolidate.neighbours import close_pairs
 from tekmemo_git.consolidate.sameness import has_room_for, says_all_of, stands_in_for
 from tekmemo_git.consolidate.wording import claims
 from tekmemo_git.index.vectors import Vectors
-from tekmemo_git.model.rows import Row
+from tekmemo_git.model.rows import RecordRow
 from tekmemo_git.records.workspace import Workspace, retry_on_damage
 
 DUPLICATE, CONTRADICTION, SIMILAR = "duplicate", "contradiction", "similar"
 
-Pair = tuple[Row, Row, float]
+Pair = tuple[RecordRow, RecordRow, float]
 
 _SIMILAR_FROM = 0.65
-_COMPARED = (
-    "SELECT doc, row FROM docs WHERE type = 'record' AND status IN ('active', 'proposed')"
-    " AND NOT pending ORDER BY created, key"
-)
 
 
-def find_problems(workspace: Workspace) -> list[Row]:
-    """Findings, as `{type, reason, similarity, records}`. A duplicate's survivor comes first."""
+class Finding(TypedDict):
+    type: str
+    reason: str
+    similarity: float
+    records: list[RecordRow]  # Of duplicates, the survivor comes first.
+
+
+def find_problems(workspace: Workspace) -> list[Finding]:
     pairs = sorted(_pairs(workspace), key=lambda pair: -pair[2])
     groups = [group for cluster in _clusters(pairs) for group in _groups(cluster)]
     judged = filter(None, starmap(_judge, _after_merging(pairs, groups)))
-    duplicates = [_finding(DUPLICATE, "they say the same", 1.0, group) for group in groups]
+    duplicates = [
+        Finding(type=DUPLICATE, reason="they say the same", similarity=1.0, records=group)
+        for group in groups
+    ]
     return duplicates + sorted(judged, key=lambda finding: finding["type"] == SIMILAR)
 
 
 @retry_on_damage
 def _pairs(workspace: Workspace) -> list[Pair]:
     index, embedder = workspace.index(), workspace.embedder
-    by_doc = {doc: json.loads(row) for doc, row in index.db.execute(_COMPARED)}
+    by_doc = index.live_shared()
     records = list(by_doc.values())
     vectors = Vectors(index, embedder).matrix()[list(by_doc)] if embedder and records else None
     found = close_pairs([record["content"] for record in records], vectors)
     return [(records[first], records[second], score) for (first, second), score in found.items()]
 
 
-def _clusters(pairs: Iterable[Pair]) -> Iterator[list[Row]]:
+def _clusters(pairs: Iterable[Pair]) -> Iterator[list[RecordRow]]:
     """Records linked, directly or through others, by saying the same."""
-    links: defaultdict[str, list[Row]] = defaultdict(list)
+    links: defaultdict[str, list[RecordRow]] = defaultdict(list)
     for first, second, _ in pairs:
         texts = first["content"], second["content"]
         if says_all_of(*texts) or says_all_of(*reversed(texts)):
@@ -61,7 +66,7 @@ def _clusters(pairs: Iterable[Pair]) -> Iterator[list[Row]]:
         yield list({record["id"]: record for record in waiting}.values())
 
 
-def _groups(cluster: list[Row]) -> Iterator[list[Row]]:
+def _groups(cluster: list[RecordRow]) -> Iterator[list[RecordRow]]:
     """Each duplicate is checked against its survivor itself, for sameness is not transitive."""
     waiting = sorted(cluster, key=_worth_keeping)
     while waiting:
@@ -77,7 +82,7 @@ def _groups(cluster: list[Row]) -> Iterator[list[Row]]:
             yield group
 
 
-def _worth_keeping(record: Row) -> tuple[object, ...]:
+def _worth_keeping(record: RecordRow) -> tuple[object, ...]:
     """Best first. It ends in the id, so that every clone picks the same survivor."""
     return (
         record["tier"] != "durable",
@@ -89,7 +94,7 @@ def _worth_keeping(record: Row) -> tuple[object, ...]:
     )
 
 
-def _after_merging(pairs: Iterable[Pair], groups: list[list[Row]]) -> Iterator[Pair]:
+def _after_merging(pairs: Iterable[Pair], groups: list[list[RecordRow]]) -> Iterator[Pair]:
     """The pairs that remain when each duplicate is replaced by its survivor, the older first."""
     survivors = {record["id"]: group[0] for group in groups for record in group}
     seen = set()
@@ -101,15 +106,18 @@ def _after_merging(pairs: Iterable[Pair], groups: list[list[Row]]) -> Iterator[P
             yield first, second, similarity
 
 
-def _judge(first: Row, second: Row, similarity: float) -> Row | None:
+def _judge(first: RecordRow, second: RecordRow, similarity: float) -> Finding | None:
     if first["id"] in second["supersedes"] or second["id"] in first["supersedes"]:
         return None  # A proposal is meant to differ from what it would replace.
     if reason := conflict(first["content"], second["content"]):
-        return _finding(CONTRADICTION, reason, similarity, [first, second])
+        return Finding(
+            type=CONTRADICTION, reason=reason, similarity=similarity, records=[first, second]
+        )
     if similarity >= _SIMILAR_FROM:
-        return _finding(SIMILAR, "close, but not surely the same", similarity, [first, second])
+        return Finding(
+            type=SIMILAR,
+            reason="close, but not surely the same",
+            similarity=similarity,
+            records=[first, second],
+        )
     return None
-
-
-def _finding(type: str, reason: str, similarity: float, records: list[Row]) -> Row:
-    return {"type": type, "reason": reason, "similarity": similarity, "records": records}

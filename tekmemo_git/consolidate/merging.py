@@ -6,24 +6,25 @@ from collections.abc import Sequence
 
 from tekmemo_git.consolidate.sameness import has_room_for
 from tekmemo_git.model.errors import MemoError, UsageError
-from tekmemo_git.model.rows import MAX_LIST, Row
+from tekmemo_git.model.rows import MAX_LIST, RecordRow
 from tekmemo_git.records.change import Change
 from tekmemo_git.records.edit import stored_record
+from tekmemo_git.records.matching import with_provenance
+from tekmemo_git.records.save import save
 from tekmemo_git.records.workspace import Workspace
-from tekmemo_git.records.write import save, supersede, with_provenance
 
 
-def merge_groups(workspace: Workspace, groups: Sequence[Sequence[Row]]) -> None:
+def merge_groups(workspace: Workspace, groups: Sequence[Sequence[RecordRow]]) -> None:
     """Merge each group into its first record, in one commit."""
     with workspace.change("consolidate") as change:
         for group in groups:
-            # The survey holds no lock, so that it keeps no commit hook waiting.
-            if any(change.index.get(record["id"]) != record for record in group):
+            # The comparison held no lock, so that it kept no commit hook waiting.
+            if any(change.index.record(record["id"]) != record for record in group):
                 raise MemoError("memory changed while it was being compared; run this again")
             _merge(change, [stored_record(change, record["id"]) for record in group])
 
 
-def merge_chosen(workspace: Workspace, typed_ids: Sequence[str]) -> list[Row]:
+def merge_chosen(workspace: Workspace, typed_ids: Sequence[str]) -> list[RecordRow]:
     """Merge records that a person has judged to be one. Gives them as they were."""
     with workspace.change("consolidate") as change:
         group = [stored_record(change, typed) for typed in typed_ids]
@@ -35,22 +36,22 @@ def merge_chosen(workspace: Workspace, typed_ids: Sequence[str]) -> list[Row]:
     return group
 
 
-def with_duplicate(kept: Row, other: Row) -> Row:
+def with_duplicate(kept: RecordRow, other: RecordRow) -> RecordRow:
     # What `other` replaced stays its own, or those records would have two successors.
     return with_provenance(kept, {**other, "supersedes": [other["id"]]})
 
 
-def _require_mergeable(change: Change, record: Row) -> None:
+def _require_mergeable(change: Change, record: RecordRow) -> None:
     if change.draft_of(record["id"]) is change.pending:
         raise MemoError(f"{record['id']} is from a commit not yet pushed; merge it after the push")
     if record["status"] != "active":
         raise MemoError(f"{record['id']} is {record['status']}; only active records are merged")
 
 
-def _merge(change: Change, group: Sequence[Row]) -> None:
+def _merge(change: Change, group: Sequence[RecordRow]) -> None:
     merged = kept = group[0]
     for other in group[1:]:
         if not has_room_for(merged, other):
             raise MemoError(f"{kept['id']} would pass {MAX_LIST} tags, paths or sources; trim them")
         merged = with_duplicate(merged, other)
-    supersede(change, save(change, kept, merged))
+    save(change, kept, merged)

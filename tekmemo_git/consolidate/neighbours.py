@@ -11,6 +11,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.preprocessing import normalize
 
 from tekmemo_git.consolidate.wording import claimed_words
+from tekmemo_git.index.stems import stem
 from tekmemo_git.index.terms import index_terms
 from tekmemo_git.system.terminal import progress
 
@@ -44,13 +45,13 @@ def close_pairs(texts: Sequence[str], vectors: Matrix | None) -> dict[tuple[int,
 def _weighted_words(texts: Sequence[str]) -> Any:
     # Reasons are left out, since opposite decisions give unrelated ones.
     claimed = (index_terms(" ".join(claimed_words(text))) for text in texts)
-    vectorizer = TfidfVectorizer(analyzer=_beginnings, sublinear_tf=True, dtype=np.float32)
+    vectorizer = TfidfVectorizer(analyzer=_stems, sublinear_tf=True, dtype=np.float32)
     return vectorizer.fit_transform(claimed)
 
 
-def _beginnings(terms: str) -> list[str]:
-    """Words cut short, which joins most forms of one word in any language. Never empty."""
-    return [word.removesuffix("s")[:6] for word in terms.casefold().split()] or [""]
+def _stems(terms: str) -> list[str]:
+    """Never empty."""
+    return list(map(stem, terms.casefold().split())) or [""]
 
 
 def _nearest(scores: Matrix, start: int) -> Iterator[tuple[tuple[int, int], float]]:

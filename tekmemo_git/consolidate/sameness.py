@@ -8,10 +8,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from typing import Literal
 
 from tekmemo_git.consolidate.spelling import same_word
 from tekmemo_git.consolidate.wording import Claim, claims
-from tekmemo_git.model.rows import MAX_LIST, Row, statement, union
+from tekmemo_git.model.encoding import statement, union
+from tekmemo_git.model.rows import MAX_LIST, RecordRow
 
 # Where spelling is the subject, `user` and `users` are two decisions.
 _ABOUT_SPELLING = re.compile(
@@ -30,7 +32,7 @@ _QUOTED = re.compile(r"`([^`]+)`|\"([^\"]+)\"|“([^“”]+)”|\B'([^']+)'\B")
 _LIMITS = frozenset(("but", "except", "unless", "until", "only", "if", "however", "though"))
 
 
-def stands_in_for(kept: Row, other: Row) -> bool:
+def stands_in_for(kept: RecordRow, other: RecordRow) -> bool:
     """True if retiring `other` in favour of `kept` loses nothing."""
     return (
         kept["status"] == other["status"] == "active"
@@ -41,8 +43,9 @@ def stands_in_for(kept: Row, other: Row) -> bool:
     )
 
 
-def has_room_for(kept: Row, other: Row) -> bool:
-    lists = (union(kept[name], other[name]) for name in ("tags", "sourceRefs", "paths"))
+def has_room_for(kept: RecordRow, other: RecordRow) -> bool:
+    names: tuple[Literal["tags", "sourceRefs", "paths"], ...] = ("tags", "sourceRefs", "paths")
+    lists = (union([*kept[name]], [*other[name]]) for name in names)
     return len(kept["supersedes"]) < MAX_LIST and all(len(each) <= MAX_LIST for each in lists)
 
 
@@ -58,7 +61,7 @@ def says_all_of(text: str, other: str) -> bool:
     return covered and _keeps_quotations(statement(text), statement(other))
 
 
-def _titles_agree(kept: Row, other: Row) -> bool:
+def _titles_agree(kept: RecordRow, other: RecordRow) -> bool:
     return "title" not in kept or "title" not in other or says_all_of(kept["title"], other["title"])
 
 

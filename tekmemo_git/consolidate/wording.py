@@ -6,7 +6,7 @@ import re
 from functools import cache
 from typing import NamedTuple
 
-from tekmemo_git.model.rows import statement
+from tekmemo_git.model.encoding import statement
 
 NOT = "not"
 

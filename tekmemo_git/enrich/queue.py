@@ -9,8 +9,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from tekmemo_git.git.locks import file_lock
+from tekmemo_git.model.encoding import timestamp
 from tekmemo_git.model.errors import BusyError, MemoError
-from tekmemo_git.model.rows import timestamp
 from tekmemo_git.records.workspace import Workspace
 from tekmemo_git.system.terminal import printable
 

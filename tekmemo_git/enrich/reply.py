@@ -7,9 +7,10 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, ConfigDict, Field, OnErrorOmit, StringConstraints
 
+from tekmemo_git.model.encoding import compact_json
 from tekmemo_git.model.errors import MemoError
 from tekmemo_git.model.inputs import JsonObject, Model, validate
-from tekmemo_git.model.rows import Row, compact_json
+from tekmemo_git.model.rows import Json
 from tekmemo_git.system.terminal import one_line, printable
 
 _MOST_ITEMS = 12
@@ -21,7 +22,7 @@ def _line(longest: int) -> AfterValidator:
     return AfterValidator(lambda text: one_line(printable(text), longest))
 
 
-def _small(data: Row) -> Row:
+def _small(data: Json) -> Json:
     if len(compact_json(data)) > _MAX_DATA:
         raise ValueError(f"is over {_MAX_DATA:,} characters")
     return data
@@ -64,7 +65,7 @@ class _Reply(_Lenient):
     profile: Annotated[str, _line(1_000)] = ""
 
 
-def checked(reply: Any) -> Row:
+def checked(reply: Any) -> Json:
     """A malformed entity or edge is dropped. Any other fault refuses the whole reply."""
     if isinstance(reply, Mapping) and "error" in reply:
         raise MemoError(one_line(str(reply["error"]), 200))

@@ -9,7 +9,7 @@ from tekmemo_git.enrich.reply import checked
 from tekmemo_git.enrich.storing import Storing
 from tekmemo_git.graph.lookup import find
 from tekmemo_git.model.errors import MemoError, NotFoundError
-from tekmemo_git.model.rows import Row, key_of
+from tekmemo_git.model.rows import Json, NodeRow, RecordOrNode, key_of
 from tekmemo_git.records.workspace import Workspace
 from tekmemo_git.store.tables import NODES, NOTES
 
@@ -21,7 +21,7 @@ _NO_MODEL = (
 
 def enrich(
     workspace: Workspace, typed: Sequence[str] = (), limit: int | None = None
-) -> Iterator[Row]:
+) -> Iterator[Json]:
     """Yields `{id, status}` for each of `typed`, or else for all that is waiting.
 
     A bad reply fails its own subject. Trouble with the endpoint raises, and ends the run.
@@ -39,7 +39,7 @@ def _require_enricher(workspace: Workspace) -> None:
         raise MemoError(_NO_MODEL)
 
 
-def _enrich_one(workspace: Workspace, key: str) -> Row:
+def _enrich_one(workspace: Workspace, key: str) -> Json:
     try:
         row = find(workspace, key)
     except NotFoundError:
@@ -58,9 +58,15 @@ def _enrich_one(workspace: Workspace, key: str) -> Row:
         return {"status": "failed", "reason": str(error)}
 
 
-def _store(workspace: Workspace, asked: Row, told: Row, known: list[Row], reply: Row) -> Row:
+def _store(
+    workspace: Workspace, asked: RecordOrNode, told: Json, known: list[NodeRow], reply: Json
+) -> Json:
     with workspace.change("enrich", "system") as change:
-        row = change.shared.get(NODES if "key" in asked else NOTES, key_of(asked))
+        row = (
+            change.shared.get(NODES, asked["key"])
+            if "key" in asked
+            else change.shared.get(NOTES, asked["id"])
+        )
         if row is None or subjects.fingerprint(row) != subjects.fingerprint(asked):
             return _skipped("it changed while the model was at work")
         if reason := subjects.reason_to_skip(row):
@@ -68,5 +74,5 @@ def _store(workspace: Workspace, asked: Row, told: Row, known: list[Row], reply:
         return {"status": "enriched", **Storing(change, row, told, known).store(reply)}
 
 
-def _skipped(reason: str) -> Row:
+def _skipped(reason: str) -> Json:
     return {"status": "skipped", "reason": reason}

@@ -15,7 +15,7 @@ from tekmemo_git.graph.technologies import by_name
 from tekmemo_git.model.errors import MemoError
 from tekmemo_git.model.inputs import RecordInput, validate
 from tekmemo_git.model.people import PROFILE
-from tekmemo_git.model.rows import Row, key_of
+from tekmemo_git.model.rows import Json, NodeRow, RecordOrNode, key_of
 from tekmemo_git.records.change import Change
 from tekmemo_git.store.tables import NODES, NOTES
 
@@ -25,12 +25,12 @@ _MENTIONS = "mentions"
 class Storing:
     """One reply about `row`, of which the model was `told`."""
 
-    def __init__(self, change: Change, row: Row, told: Row, known: list[Row]) -> None:
+    def __init__(self, change: Change, row: RecordOrNode, told: Json, known: list[NodeRow]) -> None:
         self._change, self._row, self._told = change, row, told
         self._keys = {name: node["key"] for node in known for name, _ in names_of(node)}
         self._new_nodes: list[str] = []
 
-    def store(self, reply: Row) -> Row:
+    def store(self, reply: Json) -> Json:
         """Gives the new `nodes` and `edges`."""
         # Before names become keys, in which the gate would not know a secret.
         self._change.gate.check_value(reply, "reply")
@@ -42,21 +42,21 @@ class Storing:
             self._update_profile(reply)
         return {"nodes": self._new_nodes, "edges": edges}
 
-    def _describe(self, row: Row, reply: Row, **more: str) -> None:
+    def _describe(self, row: RecordOrNode, reply: Json, **more: str) -> None:
         """Not an edit: `updatedAt` stays, so a person's change always wins a merge against it."""
         made = {name: reply[name] for name in ("description", "data", "model")} | more
         if plain(made["description"]) in plain(text_of(row)):
             del made["description"]  # A copy would count twice in recall.
         if "key" in row:
-            self._change.put(NODES, {**row, "enrichment": made})
+            self._change.put(NODES, row | {"enrichment": made})
         else:
             metadata = {**row["metadata"], "enrichment": made}
             validate(RecordInput, {"content": row["content"], "metadata": metadata})
-            self._change.put(NOTES, {**row, "metadata": metadata})
+            self._change.put(NOTES, row | {"metadata": metadata})
         type = "node.enriched" if "key" in row else "memory.enriched"
         self._change.log(type, f"described by {reply['model']}", {"id": key_of(row)})
 
-    def _entities(self, entities: list[Row], mark: Row) -> list[tuple[list[str], str]]:
+    def _entities(self, entities: list[Json], mark: Json) -> list[tuple[list[str], str]]:
         """Only what the text names: a model makes up the rest."""
         text = f" {plain(text_of(self._row))} "
         links = []
@@ -69,7 +69,7 @@ class Storing:
                 links.append((ends, entity["relation"] or _MENTIONS))
         return links
 
-    def _add_node(self, entity: Row, mark: Row) -> None:
+    def _add_node(self, entity: Json, mark: Json) -> None:
         wanted, name = canonical(entity["type"]), entity["name"]
         node_type = wanted if wanted in self._told["nodeTypes"] else DEFAULT_TYPE
         key = f"{node_type} {plain(by_name(name) or name)}".lower().replace(" ", "_")
@@ -81,7 +81,7 @@ class Storing:
             self._new_nodes.append(key)
         self._keys[plain(name)] = key
 
-    def _relations(self, edges: list[Row]) -> list[tuple[list[str], str]]:
+    def _relations(self, edges: list[Json]) -> list[tuple[list[str], str]]:
         named = (([plain(each["from"]), plain(each["to"])], each["label"]) for each in edges)
         return [
             ([self._keys[name] for name in names], label)
@@ -89,7 +89,7 @@ class Storing:
             if all(name in self._keys for name in names)
         ]
 
-    def _link(self, links: list[tuple[list[str], str]], mark: Row) -> list[str]:
+    def _link(self, links: list[tuple[list[str], str]], mark: Json) -> list[str]:
         """Never restores an edge that someone removed, and drops those of an earlier wording."""
         change = self._change
         said: dict[str, bool] = {}
@@ -98,12 +98,12 @@ class Storing:
                 if new_edge(change, {"nodes": ends, "label": label})["generation"] == 1:
                     edge = put_edge(change, ends, label, mark)
                     said.setdefault(edge["id"], edge["created"])
-        for edge in change.index.with_facet("end", mark["about"]):
+        for edge in change.index.edges_at(mark["about"]):
             if edge.get("enrichment", {}).get("about") == mark["about"] and edge["id"] not in said:
                 drop_edge(change, edge)
         return [key for key, created in said.items() if created]
 
-    def _update_profile(self, reply: Row) -> None:
+    def _update_profile(self, reply: Json) -> None:
         key = stored_key(self._change, PROFILE)
         if self._change.next_generation(key) == 1:
             ensure_profile(self._change)

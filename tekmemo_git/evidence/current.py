@@ -16,7 +16,7 @@ from tekmemo_git.git.locks import file_lock
 from tekmemo_git.git.repo import Repo
 from tekmemo_git.index.database import is_damage
 from tekmemo_git.model.errors import BusyError
-from tekmemo_git.model.rows import Row
+from tekmemo_git.model.rows import Json
 from tekmemo_git.system.terminal import counted
 
 T = TypeVar("T")
@@ -111,10 +111,10 @@ def gaps(index: EvidenceIndex, repo: Repo) -> Iterator[str]:
         yield f"this clone lacks some objects, so {lacked} could not be searched"
 
 
-def status(repo: Repo) -> Row:
+def status(repo: Repo) -> Json:
     """The index as it stands. Looking neither builds nor refreshes it."""
     folder = evidence_folder(repo.state_dir)
-    found: Row = {"enabled": is_enabled(repo), "head": None, "current": False, "bytes": 0}
+    found: Json = {"enabled": is_enabled(repo), "head": None, "current": False, "bytes": 0}
     found |= {"commits": 0, "files": 0, "unread": 0}
     if folder.is_dir():
         found["bytes"] = sum(file.stat().st_size for file in folder.glob("*.sqlite"))

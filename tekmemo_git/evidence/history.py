@@ -10,9 +10,10 @@ from collections.abc import Generator, Iterator, Sequence
 from typing import NamedTuple
 
 from tekmemo_git.evidence.files import MACHINE_FILES, MAX_FILE_BYTES, NOT_OURS, OTHERS_FOLDERS
-from tekmemo_git.evidence.messages import quotable, revert_marks, reverted_by, undone
+from tekmemo_git.evidence.messages import quotable, revert_marks
 from tekmemo_git.evidence.passages import Passage
 from tekmemo_git.git.repo import OFFLINE, Repo
+from tekmemo_git.git.reverts import reverted_by, undone
 
 _BATCH = 2000
 _FORMAT = "--format=%H%n%P%n%aN%n%aI%n%B%x00"

@@ -3,22 +3,19 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
 from tekmemo_git.evidence.passages import clipped
+from tekmemo_git.git.reverts import REVERT_LINE
 
-_BOT = re.compile(
-    r"\[bot\]|(?:^|[\s<_-])(?:ro)?bot(?:$|[\s@>])"
-    r"|^(?:dependabot|renovate|greenkeeper|github[ -]actions|pre-commit-ci|release-please)\b",
-    re.I,
-)
+_BOT = re.compile(r"(?i)\[bot\]|(?:^|[\s<_-])(?:ro)?bot(?:$|[\s@>])|^github[ -]actions\b")
+_UPDATER = re.compile(r"(?i)(?:dependabot|renovate|greenkeeper|pre-commit-ci|release-please)\b")
 _GENERATED = re.compile(
     r"^ *(?:Bumps \[|Bumps the \S+ group|updated-dependencies:|<!--\s*renovate-"
     r"|This PR contains the following updates|Updates the requirements on \["
     r"|:robot: I have created a release)",
     re.M,
 )
-_REVERTS = re.compile(r"^This reverts commit ([0-9a-f]{40,64})\b.*", re.M)
 _MERGE_SUBJECT = re.compile(r"Merge (?:pull request #\d+ from |(?:remote-tracking )?branch ').*\s*")
 # A `Token: value` line, such as `Signed-off-by:`, or a line that only closes an issue.
 FOOTER = re.compile(
@@ -36,7 +33,12 @@ _MAX_CHARACTERS = 12_000
 
 def is_bot(author: str) -> bool:
     """Whether a login, or a `Name <email>`, is a program's."""
-    return bool(_BOT.search(author))
+    return bool(_BOT.search(author)) or is_updater(author)
+
+
+def is_updater(author: str) -> bool:
+    """Such a bot repeats other projects' words. A coding agent, in contrast, means its own."""
+    return bool(_UPDATER.match(author))
 
 
 def is_generated(text: str) -> bool:
@@ -44,35 +46,19 @@ def is_generated(text: str) -> bool:
     return bool(_GENERATED.search(text))
 
 
-def reverted_by(message: str) -> list[str]:
-    """The commits that `message` says it reverts."""
-    return _REVERTS.findall(message)
-
-
-def undone(reverts: Iterable[tuple[str, str]]) -> dict[str, str]:
-    """Each reverted commit, with its revert. A revert that was itself reverted undid nothing.
-
-    `reverts` are pairs of a commit and one that it reverts.
-    """
-    by_target: dict[str, list[str]] = {}
-    for commit, target in reverts:
-        by_target.setdefault(target, []).append(commit)
-
-    def revert_of(target: str) -> str:
-        return next((commit for commit in by_target.get(target, ()) if not revert_of(commit)), "")
-
-    return {target: commit for target in by_target if (commit := revert_of(target))}
-
-
 def revert_marks(reverts: Mapping[str, str], commit: str) -> tuple[str, ...]:
     """`reverts` is what `undone` gives."""
     return (f"reverted by {reverts[commit][:10]}",) if commit in reverts else ()
 
 
+def is_merge_message(message: str) -> bool:
+    return bool(_MERGE_SUBJECT.match(message))
+
+
 def own_words(message: str) -> str:
     """The message without the lines that git or a forge wrote for a merge or a revert."""
     merge = _MERGE_SUBJECT.match(message)
-    return _REVERTS.sub("", message[merge.end() if merge else 0 :])
+    return REVERT_LINE.sub("", message[merge.end() if merge else 0 :])
 
 
 def quotable(message: str) -> str:

@@ -7,7 +7,7 @@ import string
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
-from tekmemo_git.model.rows import Row
+from tekmemo_git.model.rows import Json
 
 MAX_LINES = 60
 _MAX_CHARACTERS = 4000
@@ -45,7 +45,7 @@ class Passage(NamedTuple):
     def key(self) -> str:
         return self.id or self.commit or f"{self.path}:{self.first}"
 
-    def source(self) -> Row:
+    def source(self) -> Json:
         """Where it can be opened, under the names that JSON has."""
         lines = [self.first, self.last] if self.first else None
         found = {"id": self.id, "commit": self.commit, "path": self.path, "lines": lines}

@@ -10,8 +10,8 @@ from collections.abc import Sequence
 from typing import NamedTuple, cast
 
 from tekmemo_git.evidence.index import PER_SOURCE, Entry, EvidenceIndex
-from tekmemo_git.evidence.messages import undone
 from tekmemo_git.evidence.passages import Passage
+from tekmemo_git.git.reverts import undone
 
 _LISTED = "IN (SELECT value FROM json_each(:listed))"
 # A line that many commits added, such as an import, says nothing about any of them.

@@ -10,10 +10,11 @@ from tekmemo_git.evidence.files import file_passages, is_document, read_texts
 from tekmemo_git.evidence.history import UNREAD, Diff, Message, read_diffs, read_messages
 from tekmemo_git.evidence.index import Entry, Reading, Source
 from tekmemo_git.evidence.lines import line_keys
-from tekmemo_git.evidence.messages import quotable, reverted_by
+from tekmemo_git.evidence.messages import quotable
 from tekmemo_git.evidence.passages import Passage
 from tekmemo_git.evidence.terms import distinct_terms, terms
 from tekmemo_git.git.repo import Repo
+from tekmemo_git.git.reverts import reverted_by
 
 _KEPT_KEYS = 24
 _KEPT_PATHS, _NAMED_PATHS = 200, 20

@@ -3,17 +3,14 @@
 from __future__ import annotations
 
 import re
-import unicodedata
 from functools import lru_cache
 from itertools import chain
 
-import Stemmer
-
 from tekmemo_git.index.filler import FILLER
+from tekmemo_git.index.stems import stem
 from tekmemo_git.index.terms import split_words
 
 _NAME = re.compile(r"[^\x00-/:-@\[-^`{-\x7f\s]+(?:\+\+|#)?")
-_ACCENT = re.compile("[\u0300-\u036f]")
 _MAX_LETTERS = 40
 
 
@@ -25,13 +22,6 @@ def distinct_terms(text: str, most: int) -> list[str]:
     """Quicker than `terms` on code, which says the same names again and again."""
     names = dict.fromkeys(_NAME.findall(text))
     return list(dict.fromkeys(chain.from_iterable(map(_name_terms, names))))[:most]
-
-
-def stem(word: str) -> str:
-    if not word.isascii():
-        word = unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFD", word)))
-    # A stemmer must not be shared between threads, and without its cache is cheap to make.
-    return str(Stemmer.Stemmer("english", 0).stemWord(word))
 
 
 def name_words(text: str) -> list[str]:

@@ -6,7 +6,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Collection
 
-from tekmemo_git.model.rows import Row
+from tekmemo_git.model.rows import Json
 from tekmemo_git.system.terminal import one_line
 from tekmemo_git.views.templating import render
 
@@ -24,7 +24,7 @@ def unticked_boxes(text: str) -> set[str]:
     return {*_UNTICKED.findall(text), *" ".join(_OUT_OF_SIGHT.findall(text)).split()}
 
 
-def write_comment(values: Row, unticked: Collection[str], limit: int | None) -> str:
+def write_comment(values: Json, unticked: Collection[str], limit: int | None) -> str:
     """To fit in `limit` characters it shortens the statements, then shows fewer of them."""
     total = len(values["boxes"])
     for width in _WIDTHS:
@@ -39,7 +39,7 @@ def write_comment(values: Row, unticked: Collection[str], limit: int | None) -> 
     return _render(values, unticked, fitting, _WIDTHS[-1])
 
 
-def _render(values: Row, unticked: Collection[str], count: int, width: int) -> str:
+def _render(values: Json, unticked: Collection[str], count: int, width: int) -> str:
     shown = values["boxes"][:count]
     fitted = {
         "marker": _MARKER,

@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
 from typing import Literal, NamedTuple
 
 from tekmemo_git.forge.protocol import PullRequest
 from tekmemo_git.forge.reading import Reading
-from tekmemo_git.forge.statement import Statement
-from tekmemo_git.ingestion.settle import step_down
-from tekmemo_git.model.errors import MemoError
-from tekmemo_git.model.inputs import RecordInput, validate
-from tekmemo_git.model.rows import CAPTURED, Row, content_id
+from tekmemo_git.ingestion.recorder import Recorder
+from tekmemo_git.ingestion.statements import Statement
+from tekmemo_git.model.encoding import content_id
+from tekmemo_git.model.inputs import checked_record
+from tekmemo_git.model.rows import CAPTURED, Json, RecordRow
 from tekmemo_git.records.change import Change
 from tekmemo_git.records.edit import forget_record
-from tekmemo_git.records.write import automatic_id, capture, save, supersede, with_provenance
+from tekmemo_git.records.lifecycle import facts_of
+from tekmemo_git.records.matching import automatic_id
+from tekmemo_git.records.save import new_record, save
 from tekmemo_git.system.terminal import counted
 
 Verdict = Literal["new", "known", "unticked"]
@@ -26,17 +27,21 @@ class Item(NamedTuple):
     statement: Statement
     verdict: Verdict
 
-    def as_row(self) -> Row:
+    def as_row(self) -> Json:
         found = {"where": self.statement.where, "verdict": self.verdict}
         return {"id": self.id, "kind": "note", **self.statement.record, **found}
 
 
-def plan(change: Change, statements: list[Statement], unticked: Collection[str]) -> list[Item]:
+def plan(change: Change, reading: Reading) -> list[Item]:
     """Leaves out what a person has already forgotten, rejected or superseded."""
-    items = []
-    for each in statements:
-        wordings = {automatic_id(change, w.record): w for w in (each, *each.rewordings)}
-        is_unticked, keys = each.box in unticked, list(wordings)
+    items, unticked = [], reading.unticked
+    for each in reading.statements:
+        cuts = (each, *reading.other_cuts.get(each.id, ()))
+        wordings = {automatic_id(change, cut.record): cut for cut in cuts}
+        keys, is_unticked = (
+            list(wordings),
+            not unticked.isdisjoint((each.id, reading.reworded.get(each.id, each).id)),
+        )
         seen = [key for key in keys if _is_seen(change, key)]
         # Every wording is kept out, but only one is kept.
         for key in keys if is_unticked else (seen or keys)[:1]:
@@ -60,7 +65,7 @@ def summary(reading: Reading, items: list[Item]) -> list[Item]:
         "author": pull.author,
         "sourceRefs": reading.refs,
     }
-    return [Item(_summary_id(pull), Statement(validate(RecordInput, record), "the title"), "new")]
+    return [Item(_summary_id(pull), Statement(checked_record(record), "the title"), "new")]
 
 
 def is_recorded(change: Change, pull: PullRequest) -> bool:
@@ -68,19 +73,18 @@ def is_recorded(change: Change, pull: PullRequest) -> bool:
     return _is_seen(change, _summary_id(pull))
 
 
-def carry_out(change: Change, reading: Reading, items: list[Item]) -> list[Item]:
+def carry_out(recorder: Recorder, reading: Reading, items: list[Item]) -> list[Item]:
     """Gives the items that were not refused."""
     done = []
     for item in items:
-        try:
-            if item.verdict == "unticked":
-                _keep_out(change, item)
-            else:
-                _record(change, reading.pull, item.statement.record)
-        except MemoError as error:
-            reading.drop(item.statement.where, error)
-        else:
-            done.append(item)
+        if item.verdict == "unticked":
+            _keep_out(recorder.change, item)
+        elif not recorder.add(_as_merged(item.statement, reading.pull), reading.state):
+            continue
+        done.append(item)
+        former = reading.reworded.get(item.statement.id)
+        if former and (old := recorder.change.record(former.id)) and _awaits_merge(old):
+            recorder.lose(old, "dropped")
     return done
 
 
@@ -106,32 +110,27 @@ def _verdict(change: Change, key: str, is_unticked: bool) -> Verdict | None:
     return None if is_unticked else "new"
 
 
-def _awaits_merge(record: Row) -> bool:
-    """A hook proposes what is on a branch, and withdraws it if the branch is rewritten."""
-    was_rewritten = record["status"] == "withdrawn" and CAPTURED in record["metadata"]
-    return record["status"] == "proposed" or was_rewritten
+def _awaits_merge(record: RecordRow) -> bool:
+    """Whether only its commits keep it out of force."""
+    facts = facts_of(record)
+    return not facts.is_replaced and facts.commits not in (None, "merged")
 
 
-def _is_only_captured(record: Row) -> bool:
-    """Whether a hook or a backfill wrote it, and no person or earlier merge vouches for it."""
+def _is_only_captured(record: RecordRow) -> bool:
+    """Whether a hook or a backfill wrote it, and no person or earlier merge has confirmed it."""
     is_merged = any(ref["sourceType"] == "pr" for ref in record["sourceRefs"])
     return CAPTURED in record["metadata"] and not is_merged
 
 
-def _record(change: Change, pull: PullRequest, given: Row) -> None:
-    trunk = (change.repo.setting("memo.branch") or pull.default_branch).removeprefix("refs/heads/")
-    status = given.get("status", "active") if pull.base in ("", trunk) else "proposed"
+def _as_merged(statement: Statement, pull: PullRequest) -> Statement:
     facts = {"occurredAt": pull.merged_at, "pr": pull.id, "prAuthor": pull.author}
-    stamps = {"status": status, "createdAt": pull.merged_at, "metadata": facts | given["metadata"]}
-    stored, _ = capture(change, given | stamps)
-    if stored and _awaits_merge(stored):
-        merged = {"status": status, "metadata": facts | stored["metadata"]}
-        supersede(change, save(change, stored, with_provenance(stored, given) | merged, share=True))
+    stamps = {"createdAt": pull.merged_at, "metadata": facts | statement.record["metadata"]}
+    return statement._replace(record=checked_record({**statement.record, **stamps}))
 
 
 def _keep_out(change: Change, item: Item) -> None:
     """A tombstone stops hooks and backfills, and wins against a clone that has just captured it."""
     stored = change.record(item.id)
     if stored:
-        step_down(change, stored, "withdrawn")  # Puts back in force what it had superseded.
-    forget_record(change, stored or {**item.as_row(), "generation": 1})
+        save(change, stored, stored, said="withdrawn")  # Puts back what it had superseded.
+    forget_record(change, stored or new_record(change, item.id, item.statement.record))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from contextlib import suppress
 
 from tekmemo_git.forge.comment import write_comment
@@ -10,24 +11,23 @@ from tekmemo_git.forge.protocol import Forge, Source
 from tekmemo_git.forge.reading import Reading
 from tekmemo_git.git.remote import remotes
 from tekmemo_git.index.index import Index
-from tekmemo_git.ingestion.prose.extract import is_inferred
 from tekmemo_git.model.errors import MemoError
-from tekmemo_git.model.rows import Row
-from tekmemo_git.records.workspace import Workspace
+from tekmemo_git.model.rows import Json, RecordRow, is_inferred
+from tekmemo_git.records.workspace import Workspace, retry_on_damage
 from tekmemo_git.sync.exchange import fetch
 from tekmemo_git.system.terminal import notice
 
 _MOST_CONSTRAINTS, _MOST_OTHERS = 20, 10
 
 
-def preview(workspace: Workspace, source: Source) -> Row:
+def preview(workspace: Workspace, source: Source) -> Json:
     """The preview of a range, as data and as `markdown`. It is published nowhere."""
     for pull in source.pull_requests():
         return _preview(workspace, Reading(workspace, source, pull), None)
     return _nothing("the range holds no commits")
 
 
-def publish_preview(workspace: Workspace, forge: Forge) -> Row:
+def publish_preview(workspace: Workspace, forge: Forge) -> Json:
     """As `preview`, and where it is `published`, if the comment had to change."""
     pull = next((each for each in forge.pull_requests() if each.state == "open"), None)
     if pull is None:
@@ -40,15 +40,16 @@ def publish_preview(workspace: Workspace, forge: Forge) -> Row:
     return {**found, "published": forge.publish(pull, text, earlier) if is_due else None}
 
 
-def _preview(workspace: Workspace, reading: Reading, limit: int | None) -> Row:
+def _preview(workspace: Workspace, reading: Reading, limit: int | None) -> Json:
     _fetch_memory(workspace)
-    statements, unticked = reading.statements, reading.unticked
+    _, unticked = reading.statements, reading.unticked  # Asking the forge holds no lock.
     with workspace.change("pr preview") as change:
-        items, index = plan(change, statements, unticked), change.index
-    touched = _touched(index, reading.paths, items)
+        items = plan(change, reading)
+        boxes = [_box(change.index, item) for item in items if item.verdict != "known"]
+    touched = _touched(workspace, reading.paths, items)
     known = [{**item.statement.record, "id": item.id} for item in items if item.verdict == "known"]
     values = {
-        "boxes": [_box(index, item) for item in items if item.verdict != "known"],
+        "boxes": boxes,
         "known": _first(known, _MOST_OTHERS),
         "constraints": _first([r for r in touched if r["kind"] == "constraint"], _MOST_CONSTRAINTS),
         "decisions": _first([r for r in touched if r["kind"] == "decision"], _MOST_OTHERS),
@@ -63,7 +64,7 @@ def _preview(workspace: Workspace, reading: Reading, limit: int | None) -> Row:
     }
 
 
-def _nothing(reason: str) -> Row:
+def _nothing(reason: str) -> Json:
     notice(f"{reason}, so there is nothing to preview")
     return {"results": [], "touched": [], "dropped": [], "markdown": ""}
 
@@ -76,27 +77,28 @@ def _fetch_memory(workspace: Workspace) -> None:
         notice(f"{error}; the preview knows only the memory that is already here")
 
 
-def _touched(index: Index, paths: list[str], items: list[Item]) -> list[Row]:
+@retry_on_damage
+def _touched(workspace: Workspace, paths: list[str], items: list[Item]) -> list[RecordRow]:
     """What the team has in force for these files: a person's word first, then the newest."""
     stated = {item.id for item in items}
     found = [
         record
-        for record in index.for_paths(paths)
+        for record in workspace.view().for_paths(paths)
         if record["kind"] in ("constraint", "decision") and record["status"] == "active"
         if record["id"] not in stated and not record.get("pending")
     ]
     return sorted(found, key=is_inferred)
 
 
-def _box(index: Index, item: Item) -> Row:
+def _box(index: Index, item: Item) -> Json:
     replaced = []
     for typed in item.statement.record["supersedes"]:
         with suppress(MemoError):
             replaced.append(index.resolve(typed))
     shared = [record for record in replaced if not record.get("pending")]
     ticked = item.verdict == "new"
-    return {**item.as_row(), "box": item.statement.box, "ticked": ticked, "replaces": shared}
+    return {**item.as_row(), "box": item.statement.id, "ticked": ticked, "replaces": shared}
 
 
-def _first(records: list[Row], count: int) -> Row:
+def _first(records: Sequence[object], count: int) -> Json:
     return {"shown": records[:count], "more": len(records[count:])}

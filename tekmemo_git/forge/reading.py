@@ -3,38 +3,46 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 
-from tekmemo_git.evidence.messages import is_bot, is_generated, own_words
+from tekmemo_git.evidence.messages import is_bot, is_merge_message
 from tekmemo_git.forge.comment import is_preview, unticked_boxes
 from tekmemo_git.forge.protocol import Comment, PullRequest, Source
-from tekmemo_git.forge.statement import Statement, distinct, with_rewordings
-from tekmemo_git.gate.engine import REDACTED, Gate
-from tekmemo_git.ingestion.prose.extract import extract, is_inferred
-from tekmemo_git.ingestion.reconcile import statements_in
-from tekmemo_git.ingestion.settle import tied_paths
-from tekmemo_git.model.errors import MemoError, SecretError
-from tekmemo_git.model.inputs import RecordInput, validate
-from tekmemo_git.model.rows import Row, commit_ref, compact_json, union
+from tekmemo_git.forge.statement import distinct, other_cuts
+from tekmemo_git.git.branches import LOCAL, CommitState
+from tekmemo_git.git.history import ancestors_among
+from tekmemo_git.git.reverts import reverts_in, undone
+from tekmemo_git.ingestion.squashes import in_place_of, rewordings
+from tekmemo_git.ingestion.statements import Reader, Statement
+from tekmemo_git.model.encoding import union
+from tekmemo_git.model.errors import MemoError
+from tekmemo_git.model.inputs import checked_record
+from tekmemo_git.model.paths import tied_paths
+from tekmemo_git.model.rows import SourceRefRow, commit_ref, is_inferred
 from tekmemo_git.model.times import parse_time
-from tekmemo_git.model.values import Commit
+from tekmemo_git.model.values import Commit, Revert
+from tekmemo_git.records.matching import statement_id
 from tekmemo_git.records.workspace import Workspace
 from tekmemo_git.system.terminal import one_line
 
 
 class Reading:
     def __init__(self, workspace: Workspace, source: Source, pull: PullRequest) -> None:
-        self._plugins, self._settings = workspace.plugins, workspace.repo.memo_settings
-        self._source, self._gate = source, Gate.for_repo(workspace.repo, workspace.plugins)
+        self._repo, self._source, self.pull = workspace.repo, source, pull
         self._can_write, self._paths_of = cache(source.can_write), cache(source.paths)
-        self._has_redacted = False
-        self.pull = pull
-        self.title = one_line(self._gate.redact(self.pull.title), 200)
-        self.dropped: list[str] = []
+        self.reader = Reader(workspace)
+        self.title = one_line(self.reader.gate.redact(pull.title), 200)
+        # By a statement's id: the one that the merger reworded to it, and a backfill's cuts of it.
+        self.reworded: dict[str, Statement] = {}
+        self.other_cuts: dict[str, list[Statement]] = {}
 
     @property
     def paths(self) -> list[str]:
         return self._paths_of(self.pull)
+
+    @property
+    def dropped(self) -> list[str]:
+        return [f"a statement in {problem}" for problem in self.reader.dropped]
 
     @cached_property
     def own_comment(self) -> Comment | None:
@@ -45,59 +53,81 @@ class Reading:
     def unticked(self) -> set[str]:
         return unticked_boxes(self.own_comment.text) if self.own_comment else set()
 
+    @property
+    def state(self) -> CommitState:
+        """Of its commits, once it is merged. Its base may not be the default branch."""
+        default = self._repo.setting("memo.branch") or self.pull.default_branch
+        return CommitState(self.pull.base in ("", default.removeprefix(LOCAL)), is_pushed=True)
+
     @cached_property
-    def refs(self) -> list[Row]:
+    def refs(self) -> list[SourceRefRow]:
         """The pull request, and the commit that it became: after a squash, the only live one."""
         pull = self.pull
-        named = {"sourceType": "pr", "sourceId": pull.id, "url": pull.url}
+        named = SourceRefRow(sourceType="pr", sourceId=pull.id, url=pull.url)
         merged = [commit_ref(pull.merge_commit.id)] if pull.merge_commit else []
         return [named, *merged] if pull.url else merged
 
     @cached_property
     def statements(self) -> list[Statement]:
-        found = [*self._from_commits(), *self._from_description(), *self._from_comments()]
+        found = [each for commit in self._commits for each in self._of_commit(commit)]
+        found = distinct([*found, *self._from_description(), *self._from_comments()])
         merge = self.pull.merge_commit
-        if not (merge and _is_a_persons(merge)):
-            return distinct(found)
-        # A merger can add trailers. The rest of that message repeats what was read already.
-        found += self._of_commit(merge, self._captured(merge))
-        guesses = [*filter(is_inferred, self._extract(own_words(merge.message), merge.author))]
-        return with_rewordings(distinct(found), [*self._of_commit(merge, guesses)])
+        if not merge:
+            return found
+        # A merger can add or reword trailers. The rest of that message repeats what was read.
+        stated = self._of_commit(merge, with_prose=False)
+        self.other_cuts = other_cuts(
+            found, [s for s in self._of_commit(merge) if is_inferred(s.record)]
+        )
+        by_id = {each.id: each for each in found}
+        for old, new in rewordings(
+            [each.record for each in found], [each.record for each in stated]
+        ):
+            former = self.reworded[statement_id(new)] = by_id.pop(statement_id(old))
+            by_id[statement_id(new)] = former._replace(record=in_place_of(old, new))
+        return distinct([*by_id.values(), *stated])
 
-    def drop(self, where: str, error: MemoError) -> None:
-        """The gate's own message shows a little of the secret, and comments can be public."""
-        cause = "it holds a secret; rotate that" if isinstance(error, SecretError) else error
-        self.dropped = union(self.dropped, [f"a statement in {where}: {cause}"])
+    @cached_property
+    def reverts(self) -> list[Revert]:
+        """As the default branch has them: a squash stands for the commits in it."""
+        own = [revert for commit in self._commits for revert in reverts_in(self._repo, commit)]
+        merge = self.pull.merge_commit
+        if not merge or is_merge_message(merge.message):
+            return own
+        kept = ancestors_among(self._repo, (each.commit for each in own), [merge.id])
+        lasting = [each for each in own if each.commit not in kept | undone(own).keys()]
+        squashed = [Revert(merge.id, each.target) for each in lasting]
+        return union(
+            [each for each in own if each.commit in kept], squashed + reverts_in(self._repo, merge)
+        )
+
+    @cached_property
+    def _commits(self) -> list[Commit]:
+        return self._source.commits(self.pull)
 
     @cached_property
     def _comments(self) -> list[Comment]:
         return self._source.comments(self.pull)
 
-    def _from_commits(self) -> Iterator[Statement]:
-        for commit in filter(_is_a_persons, self._source.commits(self.pull)):
-            found = self._captured(commit) + self._extract(own_words(commit.message), commit.author)
-            yield from self._of_commit(commit, found)
+    def _of_commit(self, commit: Commit, with_prose: bool = True) -> list[Statement]:
+        found = self.reader.of_commit(commit, with_prose, partial(self._paths_of, commit))
+        return [each for each in found if self._complete(each, [], [])]
 
-    def _of_commit(self, commit: Commit, found: list[Row]) -> Iterator[Statement]:
-        if found:
-            paths = self._paths_of(commit)
-            where = f"commit {commit.id[:10]}"
-            yield from self._checked(found, where, commit.author, paths, commit_ref(commit.id))
-
-    def _from_description(self) -> Iterator[Statement]:
+    def _from_description(self) -> list[Statement]:
         pull = self.pull
         # With the title on top it reads as its squash commit will, and gives the same records.
         text = f"{pull.title}\n\n{pull.description}" if pull.url else ""
-        if found := self._extract(text, pull.author):
-            yield from self._checked(found, "the description", pull.author, self.paths)
+        found = self.reader.of_text(text, "the description", pull.author)
+        return [each for each in found if self._complete(each, self.paths, [])]
 
     def _from_comments(self) -> Iterator[Statement]:
         for comment in filter(self._counts, self._comments):
-            if found := self._extract(comment.text, comment.author):
-                paths = [comment.path] if comment.path else self.paths
-                ref = {"sourceType": "comment", "url": comment.url}
-                where = f"a comment by {comment.author}"
-                yield from self._checked(found, where, comment.author, paths, ref)
+            ref = SourceRefRow(sourceType="comment", url=comment.url)
+            for each in self.reader.of_text(
+                comment.text, f"a comment by {comment.author}", comment.author
+            ):
+                if self._complete(each, [comment.path] if comment.path else self.paths, [ref]):
+                    yield each
 
     def _counts(self, comment: Comment) -> bool:
         merged_at = self.pull.merged_at
@@ -105,41 +135,14 @@ class Reading:
         is_machine = is_bot(comment.author) or is_preview(comment.text)
         return not (is_late or is_machine) and self._can_write(comment.author)
 
-    def _captured(self, commit: Commit) -> list[Row]:
-        """What the commit hook records. Paths cost a request, so only a plugin is given them."""
-        wants_paths = self._plugins.implementing("memo_capture")
-        paths = tuple(self._paths_of(commit)) if wants_paths else ()
-        shown = commit._replace(message=self._redact(commit.message), paths=paths)
-        return [dict(each) for each in statements_in(self._plugins, shown)]
-
-    def _extract(self, text: str, author: str) -> list[Row]:
-        return extract(self._redact(text), self._plugins, self._settings, author=author)
-
-    def _redact(self, text: str) -> str:
-        """Comes first: an extractor may send the text away, or cut a secret from its context."""
-        redacted = self._gate.redact(text)
-        self._has_redacted |= redacted != text
-        return redacted
-
-    def _checked(
-        self, found: list[Row], where: str, author: str, paths: list[str], *refs: Row
-    ) -> Iterator[Statement]:
-        defaults = {"author": author, "paths": tied_paths(paths)}
-        for data in found:
-            try:
-                given = validate(RecordInput, {**defaults, **data})
-                given["sourceRefs"] = union(given["sourceRefs"], [*self.refs, *refs])
-                self._refuse_secret(given)
-            except MemoError as error:
-                self.drop(where, error)
-            else:
-                yield Statement(given, where)
-
-    def _refuse_secret(self, given: Row) -> None:
-        if self._has_redacted and REDACTED in compact_json(given):
-            raise SecretError
-        self._gate.check_value(given, "statement")
-
-
-def _is_a_persons(commit: Commit) -> bool:
-    return not is_bot(commit.author) and not is_generated(commit.message)
+    def _complete(self, statement: Statement, paths: list[str], refs: list[SourceRefRow]) -> bool:
+        """Add its files and sources. False if it is dropped: a preview must show no secret."""
+        record = statement.record
+        record["sourceRefs"] = union(self.refs, record["sourceRefs"] + refs)
+        try:
+            record.update(checked_record(record | {"paths": record["paths"] or tied_paths(paths)}))
+            self.reader.gate.check_value(record, "statement")
+        except MemoError as error:
+            self.reader.drop(statement.where, error)
+            return False
+        return True

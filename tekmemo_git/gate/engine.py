@@ -144,6 +144,6 @@ def _mask(secret: str) -> str:
 
 def _fingerprint(secret: str) -> str:
     """Of the value alone, so that an allowance survives moved lines, renames and line endings."""
-    from tekmemo_git.model.rows import digest
+    from tekmemo_git.model.encoding import digest
 
     return digest("".join(secret.split()))[:16]

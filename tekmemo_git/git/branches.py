@@ -1,4 +1,4 @@
-"""The tips from which capture reads history."""
+"""Branches: which is the default one, which the team can see, and how far a commit has come."""
 
 from __future__ import annotations
 
@@ -15,19 +15,17 @@ LOCAL = "refs/heads/"
 REMOTE = "refs/remotes/"
 
 
-class Standing(NamedTuple):
-    """How far a commit has come."""
-
-    merged: bool
-    published: bool
+class CommitState(NamedTuple):
+    is_merged: bool  # The default branch has it, here or on the remote.
+    is_pushed: bool  # The team can see it.
 
 
-def standings(
-    repo: Repo, commits: Collection[str], default: Iterable[str], published: Iterable[str]
-) -> dict[str, Standing]:
+def commit_states(
+    repo: Repo, commits: Collection[str], default: Iterable[str], pushed: Iterable[str]
+) -> dict[str, CommitState]:
     unmerged = set(reachable(repo, commits, default))
-    private = set(reachable(repo, commits, published))
-    return {each: Standing(each not in unmerged, each not in private) for each in commits}
+    private = set(reachable(repo, commits, pushed))
+    return {each: CommitState(each not in unmerged, each not in private) for each in commits}
 
 
 def default_branch_tips(repo: Repo) -> list[str]:
@@ -62,11 +60,17 @@ def local_tips(repo: Repo) -> dict[str, str]:
     return tips | rebase_outcome(repo)
 
 
-def published_tips(repo: Repo) -> list[str]:
+def pushed_tips(repo: Repo) -> dict[str, str]:
     """What the team can see: the memory remote's branches or, with no remote, the default one."""
     if remote := memory_remote(repo):
-        return list(repo.refs(f"{REMOTE}{remote}/").values())
-    return [] if remotes(repo) else default_branch_tips(repo)
+        return repo.refs(f"{REMOTE}{remote}/")
+    return {} if remotes(repo) else default_branches(repo)
+
+
+def pushed_default_tip(repo: Repo) -> str | None:
+    """The default branch as the team sees it, which is the remote's if there is one."""
+    pushed = pushed_tips(repo).values()
+    return next((tip for tip in reversed(default_branch_tips(repo)) if tip in pushed), None)
 
 
 def was_rewritten(repo: Repo, branch: str, since: str) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from tekmemo_git.git.repo import Repo
@@ -20,8 +21,21 @@ def reachable(repo: Repo, tips: Iterable[str], without: Iterable[str], *options:
     if not wanted:
         return []
     request = "".join(f"{each}\n" for each in (*sorted(wanted), *(f"^{tip}" for tip in excluded)))
-    command = ("rev-list", "--ignore-missing", "--reverse", "--date-order", *options, "--stdin")
-    return repo.text(*command, stdin=request.encode()).split()
+    command = ("rev-list", "--ignore-missing", "--reverse", "--date-order", "--stdin")
+    # `--missing` keeps a partial clone from going to the network for a commit that it lacks.
+    return repo.text(*command, "--missing=allow-any", *options, stdin=request.encode()).split()
+
+
+def present(repo: Repo, commits: Iterable[str]) -> set[str]:
+    """Those that this clone has. Stored ids are anyone's words, so only hashes reach git."""
+    hashes = [each for each in commits if re.fullmatch("[0-9a-f]{40}|[0-9a-f]{64}", each)]
+    return set(reachable(repo, hashes, (), "--no-walk"))
+
+
+def ancestors_among(repo: Repo, commits: Iterable[str], tips: Iterable[str]) -> set[str]:
+    """Those of `commits` that are behind one of `tips`."""
+    known = present(repo, commits)
+    return known - set(reachable(repo, known, tips))
 
 
 def commits_by_id(repo: Repo, ids: Sequence[str]) -> Iterator[Commit]:
@@ -29,15 +43,15 @@ def commits_by_id(repo: Repo, ids: Sequence[str]) -> Iterator[Commit]:
     options = ("--no-walk=unsorted", "--no-commit-header", "--encoding=UTF-8")
     for start in range(0, len(ids), _BATCH):
         batch = ids[start : start + _BATCH]
-        paths = _changed_paths(repo, batch)
+        paths = changed_paths(repo, batch)
         log = repo.text("rev-list", *options, "--format=%H%n%aN <%aE>%n%aI%n%B%x00", *batch, "--")
         for entry in log.split("\0")[:-1]:
             key, author, date, message = entry.lstrip().split("\n", 3)
             yield Commit(key, message, author, date, tuple(paths.get(key, ())))
 
 
-def _changed_paths(repo: Repo, ids: Sequence[str]) -> dict[str, list[str]]:
-    """A merge changed what it brought to its first parent."""
+def changed_paths(repo: Repo, ids: Sequence[str]) -> dict[str, list[str]]:
+    """A merge changed what it brought to its first parent. "NEW OLD" compares two commits."""
     options = ("--stdin", "--root", "-r", "--raw", "-z", "--no-renames")
     request = "".join(f"{each}\n" for each in ids).encode()
     listing = repo.text("diff-tree", *options, "--diff-merges=first-parent", stdin=request)
@@ -45,7 +59,7 @@ def _changed_paths(repo: Repo, ids: Sequence[str]) -> dict[str, list[str]]:
     paths: dict[str, list[str]] = {}
     for field in fields:
         if not field.startswith(":"):
-            current = paths[field] = []
+            current = paths.setdefault(field, [])
         else:
             current.append(next(fields))
     return paths

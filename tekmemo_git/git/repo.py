@@ -21,16 +21,34 @@ _DISCOVER = (
 OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}
 
 
-class Repo:
-    """The repository that holds `start`. Commands run from the top of its working tree."""
+# Git gives these to a hook, and they would turn any command to the hook's own repository.
+_REPOSITORY_VARIABLES = (
+    *("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_PREFIX"),
+    *("GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_QUARANTINE_PATH"),
+    *("GIT_SHALLOW_FILE", "GIT_GRAFT_FILE", "GIT_NAMESPACE"),
+)
 
-    def __init__(self, start: str | os.PathLike[str] = ".") -> None:
-        self.start = self.root = Path(start).resolve()
+
+class Repo:
+    """The repository that holds `start`, or without it the one that git would use.
+
+    Commands run from the top of its working tree.
+    """
+
+    def __init__(self, start: str | os.PathLike[str] | None = None) -> None:
+        self.start = self.root = Path(start or ".").resolve()
         if not self.start.is_dir():
             raise MemoError(f"{start} is not a folder; name one inside a git repository")
         self._env: dict[str, str] = {}
+        self._unset = () if start is None else {*_REPOSITORY_VARIABLES} & {*os.environ}
+        self._config_files: list[Path] = []
+        self._config_stamp: object = None
         # A bare repository fails on the last question, after answering the others.
         found = self.run(*_DISCOVER, check=False)
+        work_tree = os.environ.get("GIT_WORK_TREE")
+        if not found.stdout and work_tree and self.start.is_relative_to(Path(work_tree).resolve()):
+            self._unset = ()  # Only the variables say where this folder's repository is.
+            found = self.run(*_DISCOVER, check=False)
         lines = os.fsdecode(found.stdout).splitlines()
         if len(lines) < 4:
             raise _no_repository(found)
@@ -40,7 +58,8 @@ class Repo:
         self.root = Path(lines[4]) if self.has_worktree else self.git_dir
         # These may be relative to a folder that our commands no longer run in.
         absolute = {"GIT_DIR": self.git_dir, "GIT_WORK_TREE": self.root}
-        self._env = {name: str(path) for name, path in absolute.items() if name in os.environ}
+        inherited = self.environment()
+        self._env = {name: str(path) for name, path in absolute.items() if name in inherited}
 
     @property
     def state_dir(self) -> Path:
@@ -54,6 +73,7 @@ class Repo:
         check: bool = True,
         env: Mapping[str, str] | None = None,
         pass_fds: Sequence[int] = (),
+        timeout: float | None = None,
     ) -> subprocess.CompletedProcess[bytes]:
         try:
             done = subprocess.run(
@@ -61,8 +81,9 @@ class Repo:
                 cwd=self.root,
                 input=stdin,
                 capture_output=True,
-                env=self.environment(env) if env or self._env else None,
+                env=self.environment(env) if env or self._env or self._unset else None,
                 pass_fds=pass_fds,
+                timeout=timeout,
             )
         except FileNotFoundError as error:
             raise GitError(f"cannot run git: {error.filename} was not found") from error
@@ -76,7 +97,8 @@ class Repo:
         return output.decode(errors="replace").removesuffix("\n")
 
     def environment(self, extra: Mapping[str, str] | None = None) -> dict[str, str]:
-        return {**os.environ, **self._env, **(extra or {})}
+        inherited = {name: value for name, value in os.environ.items() if name not in self._unset}
+        return {**inherited, **self._env, **(extra or {})}
 
     def refs(self, *patterns: str) -> dict[str, str]:
         listing = self.text("for-each-ref", "--format=%(refname) %(objectname)", *patterns)
@@ -98,10 +120,28 @@ class Repo:
     def config(self) -> dict[str, list[str]]:
         """Every value of every key. Git lowers the case of sections and names."""
         values: dict[str, list[str]] = {}
-        for entry in self.text("config", "--list", "-z").split("\0")[:-1]:
+        fields = self.text("config", "--list", "--show-origin", "-z").split("\0")
+        for entry in fields[1::2]:
             key, has_value, value = entry.partition("\n")
             values.setdefault(key, []).append(value if has_value else "true")
+        # A global file may yet be made.
+        home = Path("~").expanduser()
+        user = Path(os.environ.get("XDG_CONFIG_HOME") or home / ".config", "git/config")
+        read = (self.root / each[5:] for each in set(fields[::2]) if each.startswith("file:"))
+        self._config_files = [
+            *read,
+            user,
+            Path(os.environ.get("GIT_CONFIG_GLOBAL") or home / ".gitconfig"),
+        ]
+        self._config_stamp = _stamp(self._config_files)
         return values
+
+    def reload_config(self) -> bool:
+        """For a process that lives long. True if a file has changed since it was read."""
+        is_changed = "config" in self.__dict__ and self._config_stamp != _stamp(self._config_files)
+        if is_changed:
+            del self.config
+        return is_changed
 
     def setting(self, key: str) -> str | None:
         return self.config[key][-1] if key in self.config else None
@@ -141,6 +181,11 @@ def error_line(stderr: bytes) -> str:
     lines = [line.strip() for line in stderr.decode(errors="replace").splitlines() if line.strip()]
     causes = [line for line in lines if line.startswith(("fatal: ", "error: "))]
     return causes[0].partition(": ")[2] if causes else " ".join(lines[-1:]) or "no reason given"
+
+
+def _stamp(files: Sequence[Path]) -> list[bytes | None]:
+    """Contents, since two writes can have the same time."""
+    return [file.read_bytes() if file.is_file() else None for file in files]
 
 
 def _no_repository(found: subprocess.CompletedProcess[bytes]) -> MemoError:

@@ -6,6 +6,7 @@ Starting git costs a running process about as much as a search does.
 from __future__ import annotations
 
 import os
+import re
 from pathlib import Path
 
 from tekmemo_git.git.refs import PENDING, SHARED, TRACKING_PREFIX
@@ -28,12 +29,19 @@ class Tips:
         return self._memory[1]
 
     def head(self) -> str | None:
-        own = self._repo.git_dir
-        branch = os.fsdecode(_contents(own / "HEAD")).removeprefix("ref: ").strip()
+        own, branch = self._repo.git_dir, self.branch()
+        # A detached HEAD, or a branch that has moved since git last packed refs, is a plain file.
+        loose = _contents(self._repo.common_dir / branch).decode(errors="replace").strip()
+        if found := re.fullmatch("[0-9a-f]{40}", loose or branch):
+            return found[0]
         files = (own / "HEAD", own / "reftable/tables.list", self._repo.common_dir / branch)
         if (state := self._state(*files)) != self._head[0]:
             self._head = state, self._repo.commit_id("HEAD")
         return self._head[1]
+
+    def branch(self) -> str:
+        """What the file HEAD names. Under reftable that is no real branch."""
+        return os.fsdecode(_contents(self._repo.git_dir / "HEAD")).removeprefix("ref: ").strip()
 
     def _state(self, *loose: Path) -> object:
         """Contents, where times could be equal. `packed-refs` is large, but replaced whole."""

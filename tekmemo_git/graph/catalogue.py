@@ -7,16 +7,17 @@ from typing import Any
 
 from tekmemo_git.graph.inputs import TypeInput
 from tekmemo_git.graph.node_types import BUILT_IN, PROTECTED, canonical, known_as, list_types
+from tekmemo_git.model.encoding import union
 from tekmemo_git.model.errors import MemoError, NotFoundError
 from tekmemo_git.model.inputs import validate
-from tekmemo_git.model.rows import Row, union
+from tekmemo_git.model.rows import Json, NodeTypeRow
 from tekmemo_git.records.change import Change
 from tekmemo_git.records.workspace import Workspace
 from tekmemo_git.store.tables import TYPES
 from tekmemo_git.system.terminal import counted
 
 
-def add_type(workspace: Workspace, data: Mapping[str, Any]) -> Row:
+def add_type(workspace: Workspace, data: Mapping[str, Any]) -> Json:
     """Add a type, or a description or aliases to one. Gives `{name, created}`."""
     given = validate(TypeInput, data)
     with workspace.change("add type") as change:
@@ -33,7 +34,7 @@ def add_type(workspace: Workspace, data: Mapping[str, Any]) -> Row:
     return {"name": name, "created": created}
 
 
-def remove_type(workspace: Workspace, typed: str) -> Row:
+def remove_type(workspace: Workspace, typed: str) -> Json:
     with workspace.change("remove type") as change:
         name = type_name(change, typed)
         if name in PROTECTED:
@@ -47,7 +48,7 @@ def remove_type(workspace: Workspace, typed: str) -> Row:
                 "change them first with `git memo node update KEY --type`"
             )
         # Marked, not deleted, so that an import or an unrelated clone does not bring it back.
-        change.put(TYPES, {"name": name, "removed": True})
+        change.put(TYPES, NodeTypeRow(name=name, removed=True))
         change.log("type.removed", name, {"type": name})
     return {"name": name, "removed": True}
 
@@ -63,7 +64,7 @@ def type_name(change: Change, typed: str) -> str:
 
 def register(change: Change, name: str) -> None:
     if not _is_listed(change, name):
-        change.put(TYPES, {"name": name})
+        change.put(TYPES, NodeTypeRow(name=name))
         change.log("type.created", name, {"type": name})
 
 

@@ -11,11 +11,10 @@ from typing import NamedTuple
 from tekmemo_git.graph import entities
 from tekmemo_git.graph.entities import Entity
 from tekmemo_git.graph.names import MAX_WORDS, plain, words
+from tekmemo_git.index.links import AUTHORSHIP, SUPERSESSION, Name
 from tekmemo_git.model.people import person
-from tekmemo_git.model.rows import LIVE_STATUSES, Row
+from tekmemo_git.model.rows import LIVE_STATUSES, RecordOrNode, RecordRow
 
-AUTHORSHIP = "recorded by"
-SUPERSESSION = "supersedes"
 MENTION = "mentions"
 # A long document is about what it names most.
 _MAX_MENTIONS = 25
@@ -25,7 +24,7 @@ _RECORD_ID = re.compile(r"\b[a-z]+_[0-9a-f]{16}\b")
 Labelled = tuple[str, Entity]
 
 
-class Link(NamedTuple):
+class DerivedLink(NamedTuple):
     """`entity` describes a target that is neither a record nor a stored node."""
 
     target: str
@@ -34,11 +33,11 @@ class Link(NamedTuple):
 
 
 class Names:
-    """Finds stored nodes in text, from `(plain name, key, needs a capital)` rows."""
+    """Finds stored nodes in text."""
 
-    def __init__(self, rows: list[tuple[str, str, bool]]) -> None:
+    def __init__(self, rows: list[Name]) -> None:
         self._keys: dict[str, list[tuple[str, bool]]] = {}
-        for name, key, capital in rows:
+        for key, name, capital in rows:
             self._keys.setdefault(name, []).append((key, capital))
         self._starts = {name.partition(" ")[0] for name in self._keys}
 
@@ -56,34 +55,36 @@ class Names:
                 )
 
 
-def derive(row: Row, names: Names) -> list[Link]:
+def derive(row: RecordOrNode, names: Names) -> list[DerivedLink]:
     """One link to each target, the strongest first. A retired record keeps only its lineage."""
     if "key" in row:
         links = [*_named(row["description"], [], "", names), *_authorship(row)]
     else:
-        links = [Link(old, SUPERSESSION) for old in row["supersedes"]]
+        links = [DerivedLink(old, SUPERSESSION) for old in row["supersedes"]]
         if row["status"] in LIVE_STATUSES:
             text = f"{row.get('title', '')}\n{row['content']}"
             folder = posixpath.dirname(_source_file(row))
             links += [*_named(text, list(_declared(row)), folder, names), *_authorship(row)]
-    first: dict[str, Link] = {}
+    first: dict[str, DerivedLink] = {}
     for link in links:
         first.setdefault(link.target, link)
     return list(first.values())
 
 
-def _named(text: str, declared: list[Labelled], folder: str, names: Names) -> Iterator[Link]:
+def _named(text: str, declared: list[Labelled], folder: str, names: Names) -> Iterator[DerivedLink]:
     prose = entities.prose(text)
     found = Counter(entities.entities(_RECORD_ID.sub(" ", prose), folder))
     mentioned = [(MENTION, entity) for entity, _ in found.most_common(_MAX_MENTIONS)]
     for label, entity in _without_short_paths(declared + mentioned):
         # A stored node takes the place of the entity of the same name.
-        stored = [Link(key, label) for key in names.standing_for(entity)]
-        yield from stored or [Link(entity.key, label, entity)]
-    yield from (Link(key, MENTION) for key in (*names.in_text(prose), *_RECORD_ID.findall(prose)))
+        stored = [DerivedLink(key, label) for key in names.standing_for(entity)]
+        yield from stored or [DerivedLink(entity.key, label, entity)]
+    yield from (
+        DerivedLink(key, MENTION) for key in (*names.in_text(prose), *_RECORD_ID.findall(prose))
+    )
 
 
-def _declared(row: Row) -> Iterator[Labelled]:
+def _declared(row: RecordRow) -> Iterator[Labelled]:
     yield from (("tagged", entities.tag(each)) for each in row["tags"])
     yield from (("concerns", entities.path(each)) for each in row["paths"])
     for ref in row["sourceRefs"]:
@@ -103,12 +104,12 @@ def _without_short_paths(named: list[Labelled]) -> list[Labelled]:
     return [(label, each) for label, each in named if label != MENTION or each.key not in endings]
 
 
-def _source_file(row: Row) -> str:
+def _source_file(row: RecordRow) -> str:
     return next((ref["path"] for ref in row["sourceRefs"] if "path" in ref), "")
 
 
-def _authorship(row: Row) -> list[Link]:
+def _authorship(row: RecordOrNode) -> list[DerivedLink]:
     if not row.get("author"):
         return []
     key, name = person(row["author"])
-    return [Link(key, AUTHORSHIP, Entity(key, name, "user"))]
+    return [DerivedLink(key, AUTHORSHIP, Entity(key, name, "user"))]

@@ -7,7 +7,9 @@ import textwrap
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from tekmemo_git.model.rows import LIVE_STATUSES, Row
+from tekmemo_git.graph.picture import Picture
+from tekmemo_git.graph.view import Vertex
+from tekmemo_git.model.rows import LIVE_STATUSES, EdgeRow
 from tekmemo_git.system.terminal import one_line, printable
 
 _WIDTH = 32
@@ -33,7 +35,7 @@ class _Line(NamedTuple):
     style: str  # stored, derived, or member (of a hyperedge)
 
 
-def mermaid(picture: Row) -> Iterator[str]:
+def mermaid(picture: Picture) -> Iterator[str]:
     boxes, lines = _parts(picture)
     yield "flowchart LR"
     for box in boxes:
@@ -44,7 +46,7 @@ def mermaid(picture: Row) -> Iterator[str]:
         yield f"  {line.start} {arrow}{label} {line.end}"
 
 
-def dot(picture: Row) -> Iterator[str]:
+def dot(picture: Picture) -> Iterator[str]:
     boxes, lines = _parts(picture)
     yield "digraph memory {"
     yield "  graph [rankdir=LR, overlap=false];"
@@ -58,7 +60,7 @@ def dot(picture: Row) -> Iterator[str]:
     yield "}"
 
 
-def _parts(picture: Row) -> tuple[list[_Box], list[_Line]]:
+def _parts(picture: Picture) -> tuple[list[_Box], list[_Line]]:
     names = {node["key"]: f"n{number}" for number, node in enumerate(picture["nodes"])}
     boxes = [_Box(names[node["key"]], node["origin"], _caption(node)) for node in picture["nodes"]]
     lines = []
@@ -72,7 +74,7 @@ def _parts(picture: Row) -> tuple[list[_Box], list[_Line]]:
     return boxes, lines
 
 
-def _caption(node: Row) -> list[str]:
+def _caption(node: Vertex) -> list[str]:
     if node["origin"] == "entity":
         return [one_line(node["label"], 2 * _WIDTH)]
     if node["origin"] == "node":
@@ -81,7 +83,7 @@ def _caption(node: Row) -> list[str]:
     return _wrapped(f"{retired}{node['node_type']}: {node['label']}")
 
 
-def _edge_label(edge: Row) -> str:
+def _edge_label(edge: EdgeRow) -> str:
     """Most derived edges are mentions or tags, and a dashed line says that much."""
     if edge["derived"]:
         return str(edge["label"]) if edge["label"] == "supersedes" else ""

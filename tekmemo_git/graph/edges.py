@@ -3,22 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, cast
 
 from tekmemo_git.graph.inputs import EdgeInput
 from tekmemo_git.graph.keys import missing, stored_key
 from tekmemo_git.graph.ledger import drop_edge, log_edge, stamps
 from tekmemo_git.graph.nodes import ensure_profile
+from tekmemo_git.model.encoding import compact_json, digest, statement
 from tekmemo_git.model.errors import MemoError, NotFoundError, UsageError
 from tekmemo_git.model.inputs import validate
 from tekmemo_git.model.people import PROFILE
-from tekmemo_git.model.rows import Row, compact_json, digest, statement
+from tekmemo_git.model.rows import EdgeRow, Json
 from tekmemo_git.records.change import Change
 from tekmemo_git.records.workspace import Workspace
 from tekmemo_git.store.tables import EDGES, NODES
 
 
-def link(workspace: Workspace, keys: Sequence[str], label: str, actor_type: str = "user") -> Row:
+def link(
+    workspace: Workspace, keys: Sequence[str], label: str, actor_type: str = "user"
+) -> EdgeRow:
     """Gives the edge, with `created`. Each key is a node's, or a record's id or a start of it."""
     with workspace.change("link", actor_type) as change:
         if PROFILE in keys:
@@ -28,7 +31,7 @@ def link(workspace: Workspace, keys: Sequence[str], label: str, actor_type: str 
 
 def put_edge(
     change: Change, keys: Sequence[str], label: str, enrichment: Mapping[str, Any] | None = None
-) -> Row:
+) -> EdgeRow:
     """`link` inside a change. A MemoError leaves the change as it was."""
     given = validate(EdgeInput, {"nodes": keys, "label": label, "enrichment": enrichment})
     edge = new_edge(change, given)
@@ -42,8 +45,9 @@ def put_edge(
     if stored is None:
         _save(change, edge, "edge.created")
     elif "enrichment" in stored and enrichment is None:
-        # A person now vouches for what a model guessed.
-        edge = {name: value for name, value in stored.items() if name != "enrichment"}
+        # A person now confirms what a model guessed.
+        edge = stored.copy()
+        del edge["enrichment"]
         _save(change, edge | {"updatedAt": change.now}, "edge.updated")
     else:
         edge = stored
@@ -52,7 +56,7 @@ def put_edge(
 
 def unlink(
     workspace: Workspace, keys: Sequence[str], label: str | None = None, actor_type: str = "user"
-) -> list[Row]:
+) -> list[EdgeRow]:
     """Remove one edge by its id, or those that join exactly these keys. Gives what went."""
     with workspace.change("unlink", actor_type) as change:
         edges = _by_id(change, keys[0]) if len(keys) == 1 else _between(change, keys, label)
@@ -63,7 +67,7 @@ def unlink(
     return edges
 
 
-def new_edge(change: Change, given: Row) -> Row:
+def new_edge(change: Change, given: Json) -> EdgeRow:
     ends = _ends(change, given["nodes"])
     for key in ends:
         if change.draft_of(key) is change.pending:
@@ -71,10 +75,12 @@ def new_edge(change: Change, given: Row) -> Row:
     # From the label and ends alone, so that two clones that make the same link agree.
     identity = compact_json([_said(given["label"]), *(ends if len(ends) == 2 else sorted(ends))])
     key = "edge_" + digest(identity)[:16]
-    return {"id": key, "label": given["label"], **given, "nodes": ends, **stamps(change, key)}
+    return cast(
+        EdgeRow, {"id": key, "label": given["label"], **given, "nodes": ends, **stamps(change, key)}
+    )
 
 
-def _save(change: Change, edge: Row, type: str) -> None:
+def _save(change: Change, edge: EdgeRow, type: str) -> None:
     change.put(EDGES, edge)
     log_edge(change, edge, type)
 
@@ -101,21 +107,20 @@ def _end(change: Change, typed: str) -> str:
         raise missing(change.index, typed, "stored node or record") from None
 
 
-def _by_id(change: Change, typed: str) -> list[Row]:
-    where = "type = 'edge' AND instr(key, ?1) = 1 LIMIT 2"
+def _by_id(change: Change, typed: str) -> list[EdgeRow]:
     bare = typed.removeprefix("edge_")
-    found = change.index.rows(where, f"edge_{bare}") if len(bare) >= 4 else []
+    found = change.index.edges_starting(f"edge_{bare}") if len(bare) >= 4 else []
     if len(found) != 1:
         raise NotFoundError(f"no one edge has the id {typed!r}; give its id, or all of its ends")
     return found
 
 
-def _between(change: Change, typed: Sequence[str], label: str | None) -> list[Row]:
+def _between(change: Change, typed: Sequence[str], label: str | None) -> list[EdgeRow]:
     """An edge that runs the other way is meant only if none runs this way."""
     ends = _ends(change, typed)
     joining = [
         edge
-        for edge in change.index.with_facet("end", ends[0])
+        for edge in change.index.edges_at(ends[0])
         if set(edge["nodes"]) == set(ends) and (not label or _said(edge["label"]) == _said(label))
     ]
     return [each for each in joining if len(ends) == 2 and each["nodes"] == ends] or joining

@@ -7,8 +7,9 @@ from typing import Annotated
 from pydantic import AfterValidator, ConfigDict, Field, StringConstraints
 
 from tekmemo_git.graph.node_types import canonical
+from tekmemo_git.model.encoding import statement
 from tekmemo_git.model.inputs import Content, JsonObject, Key, Line, Model
-from tekmemo_git.model.rows import MAX_LIST, statement
+from tekmemo_git.model.rows import MAX_LIST
 
 
 def _has_word(text: str) -> str:

@@ -9,7 +9,7 @@ from tekmemo_git.graph import technologies
 from tekmemo_git.graph.node_types import BUILT_IN, canonical
 from tekmemo_git.index.terms import UNSPACED
 from tekmemo_git.model.people import person
-from tekmemo_git.model.rows import Row
+from tekmemo_git.model.rows import NodeRow
 
 MAX_WORDS = 6
 # Accents and Indic vowels belong to their word, as they do in the index.
@@ -37,7 +37,7 @@ def plain(text: str) -> str:
     return " ".join(words(text)).lower()
 
 
-def names_of(node: Row) -> Iterator[tuple[str, bool]]:
+def names_of(node: NodeRow) -> Iterator[tuple[str, bool]]:
     """Each plain name, and whether it counts only when written with a capital."""
     for name in dict.fromkeys(map(plain, _spellings(node))):
         single = " " not in name
@@ -47,7 +47,7 @@ def names_of(node: Row) -> Iterator[tuple[str, bool]]:
             yield name, single and (node["node_type"] in _PROPER or technologies.is_also_word(name))
 
 
-def _spellings(node: Row) -> Iterator[str]:
+def _spellings(node: NodeRow) -> Iterator[str]:
     key, aliases = node["key"], node["data"].get("aliases")
     given = [node["data"].get("name"), *(aliases[:20] if isinstance(aliases, list) else ())]
     author_key, author_name = person(node.get("author", ""))

@@ -6,7 +6,7 @@ import re
 import unicodedata
 
 from tekmemo_git.git.refs import SHARED
-from tekmemo_git.model.rows import Row
+from tekmemo_git.model.rows import NodeTypeRow
 from tekmemo_git.records.workspace import Workspace, retry_on_damage
 
 PROTECTED = {
@@ -67,7 +67,7 @@ def canonical(typed: str) -> str:
     return _SPELLINGS.get(name, name)
 
 
-def known_as(typed: str, stored: list[Row]) -> str:
+def known_as(typed: str, stored: list[NodeTypeRow]) -> str:
     """The catalogue's name for a type, or the name that it would get."""
     name = canonical(typed)
     spellings = [(each, each) for each in BUILT_IN]
@@ -78,26 +78,26 @@ def known_as(typed: str, stored: list[Row]) -> str:
 
 
 @retry_on_damage
-def stored_types(workspace: Workspace) -> list[Row]:
+def stored_types(workspace: Workspace) -> list[NodeTypeRow]:
     from tekmemo_git.store.tables import TYPES
 
     return list(workspace.store.snapshot(workspace.index().state(SHARED)).rows(TYPES))
 
 
 @retry_on_damage
-def list_types(workspace: Workspace) -> list[Row]:
+def list_types(workspace: Workspace) -> list[NodeTypeRow]:
     """The catalogue. A type is in it for as long as a node has it, whatever was merged."""
-    sql = "SELECT kind, count(*) FROM docs WHERE type = 'node' GROUP BY 1"
-    in_use = dict(workspace.index().db.execute(sql))
+    in_use = workspace.index().node_counts()
     stored = {row["name"]: row for row in stored_types(workspace)}
     return [
         {
             "name": name,
-            "description": str(stored.get(name, {}).get("description", BUILT_IN.get(name, ""))),
-            "aliases": stored.get(name, {}).get("aliases", []),
+            "description": row.get("description", BUILT_IN.get(name, "")),
+            "aliases": row.get("aliases", []),
             "protected": name in PROTECTED,
             "nodes": in_use.get(name, 0),
         }
         for name in dict.fromkeys([*BUILT_IN, *sorted({*stored, *in_use})])
-        if name in PROTECTED or name in in_use or not stored.get(name, {}).get("removed")
+        for row in [stored.get(name, NodeTypeRow(name=name))]
+        if name in PROTECTED or name in in_use or not row.get("removed")
     ]

@@ -13,14 +13,14 @@ from tekmemo_git.graph.node_types import DEFAULT_TYPE
 from tekmemo_git.model.errors import MemoError
 from tekmemo_git.model.inputs import validate
 from tekmemo_git.model.people import PROFILE, person
-from tekmemo_git.model.rows import Row
+from tekmemo_git.model.rows import Json, NodeRow
 from tekmemo_git.records.change import Change
 from tekmemo_git.records.workspace import Workspace
 from tekmemo_git.store.tables import EDGES, NODES
 from tekmemo_git.system.terminal import counted
 
 
-def store_node(workspace: Workspace, data: Mapping[str, Any], actor_type: str = "user") -> Row:
+def store_node(workspace: Workspace, data: Mapping[str, Any], actor_type: str = "user") -> NodeRow:
     """Create a node, or replace the given fields of the one with its key. Adds `created`."""
     with workspace.change("store node", actor_type) as change:
         node = put_node(change, data)
@@ -29,7 +29,7 @@ def store_node(workspace: Workspace, data: Mapping[str, Any], actor_type: str = 
     return node
 
 
-def put_node(change: Change, data: Mapping[str, Any]) -> Row:
+def put_node(change: Change, data: Mapping[str, Any]) -> NodeRow:
     """`store_node` inside a change. A MemoError leaves the change as it was."""
     given = validate(NodeInput, data)
     stored = change.shared.get(NODES, stored_key(change, given["key"]))
@@ -42,7 +42,7 @@ def put_node(change: Change, data: Mapping[str, Any]) -> Row:
     return {**node, "created": stored is None}
 
 
-def update_node(workspace: Workspace, key: str, fields: Mapping[str, Any]) -> Row:
+def update_node(workspace: Workspace, key: str, fields: Mapping[str, Any]) -> NodeRow:
     """Replace the description, node_type or data of a node that exists."""
     if "key" in fields:
         raise MemoError("a node keeps its key; store a new node and forget this one")
@@ -54,11 +54,11 @@ def update_node(workspace: Workspace, key: str, fields: Mapping[str, Any]) -> Ro
         return put_node(change, {"key": key, "description": stored["description"], **given})
 
 
-def forget_node(workspace: Workspace, key: str, cascade: bool, actor_type: str = "user") -> Row:
+def forget_node(workspace: Workspace, key: str, cascade: bool, actor_type: str = "user") -> Json:
     """Without `cascade`, a node is refused if it has edges that a person made."""
     with workspace.change("forget node", actor_type) as change:
         node = _stored_node(change, key)
-        edges = change.index.with_facet("end", node["key"])
+        edges = change.index.edges_at(node["key"])
         made_by_people = [edge for edge in edges if "enrichment" not in edge]
         if made_by_people and not cascade:
             raise MemoError(
@@ -78,19 +78,26 @@ def ensure_profile(change: Change) -> None:
         put_node(change, {"key": PROFILE, "description": name})
 
 
-def new_node(change: Change, given: Row) -> Row:
+def new_node(change: Change, given: Json) -> NodeRow:
     key = stored_key(change, given["key"])
     if change.record(key) or change.shared.get(EDGES, key):
         raise MemoError(f"{key} is the id of a record or an edge; give the node another key")
-    blank = {"key": key, "description": given["description"], "node_type": DEFAULT_TYPE, "data": {}}
-    return _changed(change, blank, given) | stamps(change, key)
+    blank: NodeRow = {
+        "key": key,
+        "description": given["description"],
+        "node_type": DEFAULT_TYPE,
+        "data": {},
+    }
+    return {**_changed(change, blank, given), **stamps(change, key)}
 
 
-def _changed(change: Change, stored: Row, given: Row) -> Row:
-    node = dict(stored)
+def _changed(change: Change, stored: NodeRow, given: Json) -> NodeRow:
+    node = stored.copy()
     if given["description"] != stored["description"]:
         node.pop("enrichment", None)  # It was made from words that are now gone.
-    node |= {name: given[name] for name in ("description", "data", "enrichment") if name in given}
+    node["description"], node["data"] = given["description"], given.get("data", stored["data"])
+    if "enrichment" in given:
+        node["enrichment"] = given["enrichment"]
     if "node_type" in given:
         node["node_type"] = type_name(change, given["node_type"])
     if node["key"] == stored_key(change, PROFILE):
@@ -100,7 +107,7 @@ def _changed(change: Change, stored: Row, given: Row) -> Row:
     return node
 
 
-def _stored_node(change: Change, typed: str) -> Row:
+def _stored_node(change: Change, typed: str) -> NodeRow:
     node = change.shared.get(NODES, stored_key(change, typed))
     if node is None:
         raise missing(change.index, typed)

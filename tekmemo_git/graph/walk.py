@@ -5,18 +5,18 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from functools import partial
 
-from tekmemo_git.graph.derive import AUTHORSHIP, SUPERSESSION
-from tekmemo_git.graph.view import Graph
-from tekmemo_git.model.rows import Row
+from tekmemo_git.graph.view import Graph, Vertex
+from tekmemo_git.index.links import SUPERSESSION
+from tekmemo_git.model.rows import EdgeRow
 
 _SIMILAR = 5
 # Something that this many records name says nothing about any two of them.
 _COMMONPLACE = 200
 
 
-def walk(graph: Graph, start: str, depth: int, derived: bool = True) -> list[Row]:
+def walk(graph: Graph, start: str, depth: int, derived: bool = True) -> list[Vertex]:
     """Each vertex once, nearest and then most firmly joined first, with the edges that reach it."""
-    found: list[Row] = []
+    found: list[Vertex] = []
     seen, frontier = {start}, [start]
     for distance in range(1, depth + 1):
         edges_of = partial(graph.edges, authored=distance == 1) if derived else graph.stored_edges
@@ -26,33 +26,34 @@ def walk(graph: Graph, start: str, depth: int, derived: bool = True) -> list[Row
         if not frontier:
             break
         seen.update(frontier)
-        degrees = graph.degrees(frontier)
+        degrees = graph.links.degrees(frontier)
         for key in frontier:
             via, edges = reached[key][0][0], [edge for _, edge in reached[key]]
-            facts = {"depth": distance, "via": via, "edges": edges, "namedBy": degrees.get(key, 0)}
-            found.append(vertices[key] | facts)
+            found.append(
+                vertices[key]
+                | {"depth": distance, "via": via, "edges": edges, "namedBy": degrees.get(key, 0)}
+            )
     return found
 
 
-def similar(graph: Graph, key: str) -> list[Row]:
+def similar(graph: Graph, key: str) -> list[Vertex]:
     """The records and nodes that name the same things, where a rare thing counts for most."""
-    sql = "SELECT target FROM graph_links WHERE source = ? AND label NOT IN (?, ?)"
-    degrees = graph.degrees(t for (t,) in graph.db.execute(sql, (key, AUTHORSHIP, SUPERSESSION)))
+    named = [each for each in graph.links.leaving([key]) if each["label"] != SUPERSESSION]
+    degrees = graph.links.degrees(each["nodes"][1] for each in named)
     shared: dict[str, list[str]] = {}
     for target in sorted(degrees, key=degrees.__getitem__):
-        if degrees[target] <= _COMMONPLACE:
-            sql = "SELECT source FROM graph_links WHERE target = ? AND source != ?"
-            for (other,) in graph.db.execute(sql, (target, key)):
-                shared.setdefault(other, []).append(target)
+        for link in graph.links.reaching(target, True) if degrees[target] <= _COMMONPLACE else ():
+            shared.setdefault(link["nodes"][0], []).append(target)
+    shared.pop(key, None)
     best = sorted(shared, key=lambda other: -sum(1 / degrees[t] for t in shared[other]))[:_SIMILAR]
     vertices = graph.vertices(best)
     return [vertices[other] | {"shares": shared[other]} for other in best if other in vertices]
 
 
 def _step(
-    edges_of: Callable[[str], Iterable[Row]], frontier: list[str], seen: set[str]
-) -> tuple[dict[str, list[tuple[str, Row]]], dict[str, float]]:
-    reached: dict[str, list[tuple[str, Row]]] = {}
+    edges_of: Callable[[str], Iterable[EdgeRow]], frontier: list[str], seen: set[str]
+) -> tuple[dict[str, list[tuple[str, EdgeRow]]], dict[str, float]]:
+    reached: dict[str, list[tuple[str, EdgeRow]]] = {}
     strength: dict[str, float] = {}
     for origin in frontier:
         edges = list(edges_of(origin))

@@ -12,11 +12,13 @@ from tekmemo_git.git.remote import connect
 from tekmemo_git.git.repo import Repo
 from tekmemo_git.hooks.background import is_nearly_indexed
 from tekmemo_git.hooks.failures import LOCK_TIMEOUT
-from tekmemo_git.ingestion.reconcile import reconcile
 from tekmemo_git.ingestion.shim_state import is_indexed, mark_indexed, mark_seen
+from tekmemo_git.ingestion.update import update
 from tekmemo_git.model.errors import BusyError
-from tekmemo_git.model.rows import Row, headline
+from tekmemo_git.model.labels import headline
+from tekmemo_git.model.rows import RecordRow
 from tekmemo_git.records.workspace import Workspace
+from tekmemo_git.setup.runner import upgrade_runner
 from tekmemo_git.system.terminal import counted, notice
 
 _MOST_SHOWN = 3
@@ -27,6 +29,7 @@ def follow(stage: str, arguments: list[str]) -> None:
     repo = workspace.repo
     if _is_premature(repo, stage, arguments):
         return
+    upgrade_runner(repo)
     if stage != "post-commit" and evidence.is_in_use(repo):
         start(repo, evidence.JOB)
     connect(repo)
@@ -38,7 +41,7 @@ def follow(stage: str, arguments: list[str]) -> None:
 
 
 def catch_up() -> None:
-    reconcile(Workspace())
+    update(Workspace())
     warm_index()
 
 
@@ -52,12 +55,16 @@ def warm_index() -> None:
         mark_indexed(repo, _memory_tips(repo))
 
 
-def announce(created: list[Row]) -> None:
+def announce(workspace: Workspace, created: list[RecordRow]) -> None:
     if len(created) > _MOST_SHOWN:
         notice(f"recorded {counted(len(created), 'statement')}; see `git memo list`")
         return
     for record in created:
         notice(f"recorded {record['kind']} {record['id']}: {headline(record, 72)}")
+        from tekmemo_git.consolidate.close import replacement_hints
+
+        for line in replacement_hints(workspace, record["id"]):
+            notice(line)
 
 
 def _is_premature(repo: Repo, stage: str, arguments: list[str]) -> bool:
@@ -74,12 +81,12 @@ def _caught_up_quickly(workspace: Workspace) -> bool:
     if not is_nearly_indexed(workspace):
         return False
     try:
-        announce(reconcile(workspace))
+        announce(workspace, update(workspace))
         workspace.index()
     except BusyError:
         return False
     except Exception:
-        # Said once is enough: the shim lets ordinary commits by, and the next reconcile retries.
+        # Said once is enough: the shim lets ordinary commits by, and the next update retries.
         mark_seen(repo, local_tips(repo).values())
         mark_indexed(repo, _memory_tips(repo))
         raise

@@ -11,8 +11,9 @@ from tekmemo_git.gate.report import print_findings, print_skipped
 from tekmemo_git.gate.sources import Scan, scan_message, scan_staged
 from tekmemo_git.git.repo import Repo
 from tekmemo_git.hooks.failures import LOCK_TIMEOUT
-from tekmemo_git.ingestion.shim_state import STATEMENT_PATTERN, reads_every_commit
+from tekmemo_git.ingestion.shim_state import reads_every_commit
 from tekmemo_git.plugins.manager import Plugins
+from tekmemo_git.setup.runner import upgrade_runner
 from tekmemo_git.system.terminal import notice
 
 
@@ -26,6 +27,7 @@ def check_staged() -> int:
         return 1
     remind(workspace)
     # The last Python before post-commit, whose shim must know of a newly installed plugin.
+    upgrade_runner(repo)
     with suppress(OSError):
         reads_every_commit(repo, plugins)
     return 0
@@ -48,12 +50,17 @@ def verdict(scan: Scan) -> int:
 
 
 def _has_bad_trailers(repo: Repo, file: str) -> bool:
+    """What is only likely to be a mistake is said, and refuses nothing."""
     text = commit_text(repo, file)
-    if not re.search(f"(?i){STATEMENT_PATTERN}|supersedes", text):
+    if not re.search(r"(?im)^[^\w\n]*[dcgpms][a-z]{3,11}[* ]*:", text):
         return False
-    from tekmemo_git.ingestion.trailers import trailer_problems
+    from tekmemo_git.ingestion.trailer_checks import misspellings, superseded_ids, trailer_problems
 
     problems = trailer_problems(text)
-    for problem in problems:
+    for problem in (*problems, *misspellings(text)):
         notice(problem)
+    if not problems and (ids := superseded_ids(text)):
+        from tekmemo_git.hooks.reminder import warn_of_unknown
+
+        warn_of_unknown(ids)
     return bool(problems)

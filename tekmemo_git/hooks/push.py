@@ -12,9 +12,12 @@ from tekmemo_git.git.remote import connect, remote_ref
 from tekmemo_git.git.repo import Repo
 from tekmemo_git.hooks.catch_up import announce
 from tekmemo_git.hooks.failures import warn_on_failure
-from tekmemo_git.ingestion.reconcile import reconcile
+from tekmemo_git.ingestion.update import update
+from tekmemo_git.records.repair import repair_supersession
 from tekmemo_git.records.workspace import Workspace
+from tekmemo_git.sync.branches import follow_remote_branches
 from tekmemo_git.sync.exchange import sync
+from tekmemo_git.sync.transport import Transport
 
 # A push is slow anyway, and what it leaves behind waits for the next one.
 _LOCK_TIMEOUT = 5.0
@@ -34,8 +37,16 @@ def before_push(remote: str, updates: Iterable[str]) -> None:
         return
     pushed = [tip for _, new, _, old in fields if (tip := _arriving(repo, new, old))]
     with warn_on_failure("this push's statements are not shared yet"):
-        announce(reconcile(workspace, pushed))
-    sync(workspace, unattended=True)
+        announce(workspace, update(workspace, pushed))
+    deleting = [target for _, new, target, _ in fields if not new.strip("0")]
+
+    def before_sending(transport: Transport) -> None:
+        if deleting:
+            follow_remote_branches(workspace, transport, pushed, deleting)
+        else:
+            repair_supersession(workspace)
+
+    sync(workspace, unattended=True, before_sending=before_sending)
 
 
 def _is_dry_run() -> bool:

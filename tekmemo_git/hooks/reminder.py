@@ -1,19 +1,23 @@
-"""Naming the constraints that a commit is about to touch."""
+"""What memory has to say about a commit that is being made."""
 
 from __future__ import annotations
 
-import json
+from subprocess import TimeoutExpired
 
 from tekmemo_git.gate.sources import staged_paths
 from tekmemo_git.git.jobs import start
 from tekmemo_git.hooks.background import is_nearly_indexed
-from tekmemo_git.hooks.failures import warn_on_failure
-from tekmemo_git.model.rows import Row, headline
+from tekmemo_git.hooks.failures import LOCK_TIMEOUT, warn_on_failure
+from tekmemo_git.model.errors import NotFoundError, UsageError
+from tekmemo_git.model.labels import headline
+from tekmemo_git.model.rows import RecordRow, is_inferred
+from tekmemo_git.records.read import get_record
 from tekmemo_git.records.workspace import Workspace, retry_on_damage
 from tekmemo_git.system.terminal import counted, notice
 
 _MOST_SHOWN = 3
 _WIDTH = 200
+_RENAMES_SECONDS = 1.0
 
 
 def remind(workspace: Workspace) -> None:
@@ -21,20 +25,36 @@ def remind(workspace: Workspace) -> None:
         if not is_nearly_indexed(workspace):
             start(workspace.repo, "warm")
             return
-        found = _constraints(workspace)
+        try:
+            found = _constraints(workspace)
+        except TimeoutExpired:
+            start(workspace.repo, "warm")
+            return
         for record in found[:_MOST_SHOWN]:
-            notice(f"constraint: {headline(record, _WIDTH)} ({record['id']})")
+            later = f"; {record['later']}" if "later" in record else ""
+            notice(f"constraint: {headline(record, _WIDTH)} ({record['id']}{later})")
         if more := len(found[_MOST_SHOWN:]):
             notice(f"and {counted(more, 'more constraint')}; see `git memo why PATH`")
 
 
 @retry_on_damage
-def _constraints(workspace: Workspace) -> list[Row]:
-    index = workspace.index()
-    binding = "type = 'record' AND kind = 'constraint' AND status = 'active' AND searchable"
-    if not index.rows(f"{binding} LIMIT 1"):
+def _constraints(workspace: Workspace) -> list[RecordRow]:
+    if not workspace.index().has_records(["constraint"]):
         return []
-    docs = json.dumps(index.docs_for_paths(staged_paths(workspace.repo)))
-    where = f"doc IN (SELECT value FROM json_each(?)) AND +{binding} ORDER BY created DESC"
+    view = workspace.view(timeout=_RENAMES_SECONDS)
+    found = view.records(
+        ["constraint"], ["active"], view.docs_for_paths(staged_paths(workspace.repo))
+    )
     # What was only inferred from prose is not worth interrupting for.
-    return [each for each in index.rows(where, docs) if not each["metadata"].get("inferred")]
+    return [each for each in found if each["tier"] == "durable" and not is_inferred(each)]
+
+
+def warn_of_unknown(ids: list[str]) -> None:
+    """The record may be a teammate's that has not been fetched, so the commit goes on."""
+    with warn_on_failure("`Supersedes:` was not checked"):
+        workspace = Workspace(lock_timeout=LOCK_TIMEOUT)
+        for typed in ids if is_nearly_indexed(workspace) else ():
+            try:
+                get_record(workspace, typed)
+            except (NotFoundError, UsageError) as error:
+                notice(f"`Supersedes:` will retire nothing: {error}")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sqlite3
 import weakref
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,8 @@ from typing import Any
 from tekmemo_git.git.locks import file_lock
 from tekmemo_git.model.errors import MemoError
 
+# A list of any length as one parameter, which is given as JSON.
+EACH = "(SELECT value FROM json_each(?))"
 _FILE = "index.sqlite"
 _UNWRITABLE = ("SQLITE_CANTOPEN", "SQLITE_READONLY", "SQLITE_FULL", "SQLITE_IOERR")
 _SCHEMA = """
@@ -37,7 +39,9 @@ class Database:
     """`folder` is None for one that lives in memory alone."""
 
     def __init__(self, folder: Path | None, schema: str, lock_timeout: float) -> None:
-        self.folder = folder
+        self.folder, self.lock_timeout = folder, lock_timeout
+        # For a caller that cannot start again: gives a new connection in place of a damaged one.
+        self.rebuild: Callable[[sqlite3.DatabaseError], sqlite3.Connection] | None = None
         if folder:
             folder.mkdir(parents=True, exist_ok=True)
         self.db = sqlite3.connect(
@@ -63,9 +67,24 @@ class Database:
         with self.db:
             yield
 
+    def query(self, sql: str, *parameters: object) -> list[Any]:
+        try:
+            return self.db.execute(sql, parameters).fetchall()
+        except sqlite3.DatabaseError as error:
+            if self.rebuild is None:
+                raise
+            self.db = self.rebuild(error)
+            return self.db.execute(sql, parameters).fetchall()
+
+    def column(self, sql: str, *parameters: object) -> list[Any]:
+        return [value for (value,) in self.query(sql, *parameters)]
+
+    def damage(self) -> str | None:
+        (verdict,) = self.column("PRAGMA quick_check(1)")
+        return None if verdict == "ok" else verdict
+
     def state(self, name: str) -> Any:
-        found = self.db.execute("SELECT value FROM state WHERE name = ?", (name,)).fetchone()
-        return found[0] if found else None
+        return next(iter(self.column("SELECT value FROM state WHERE name = ?", name)), None)
 
     def set_state(self, name: str, value: object) -> None:
         self.db.execute("INSERT OR REPLACE INTO state VALUES (?, ?)", (name, value))

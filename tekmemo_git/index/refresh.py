@@ -9,12 +9,23 @@ from collections.abc import Iterator
 from tekmemo_git.git.refs import PENDING, SHARED
 from tekmemo_git.index.index import Index
 from tekmemo_git.index.terms import document_text, index_terms
+from tekmemo_git.model.encoding import compact_json, content_id
 from tekmemo_git.model.errors import StoreError
-from tekmemo_git.model.rows import LIVE_STATUSES, Row, commits_of, compact_json, content_id
+from tekmemo_git.model.rows import (
+    Doc,
+    EventRow,
+    RecordRow,
+    commits_of,
+    reverts_of,
+)
 from tekmemo_git.store.snapshot import Snapshot, changes
 from tekmemo_git.store.store import Store
-from tekmemo_git.store.tables import EVENTS, FORGETTABLE, NOTES, TABLES, Entry, Table
+from tekmemo_git.store.tables import EVENTS, FORGETTABLE, NOTES, TABLES, AnyTable, Entry
 from tekmemo_git.system.terminal import one_line, printable, progress
+
+# Renames from before the oldest record that has paths need not be read.
+_OLDEST_TIED = """INSERT INTO state VALUES ('oldest tied', ?)
+    ON CONFLICT DO UPDATE SET value = excluded.value WHERE excluded.value < value"""
 
 
 class StaleIndexError(sqlite3.DatabaseError):
@@ -34,7 +45,7 @@ def refresh(index: Index, store: Store, in_place_of_shared: str | None = None) -
             if index.state(SHARED):
                 raise StaleIndexError from error
             raise
-        _lay_pending_over(index, shared, pending)
+        _add_pending(index, shared, pending)
         (searchable,) = index.db.execute("SELECT count(*) FROM words_docsize").fetchone()
         index.set_state("searchable", searchable)  # Counted here, so that no query has to.
         index.set_state("core", shared.core)
@@ -56,41 +67,32 @@ def _catch_up(index: Index, old: Snapshot, new: Snapshot) -> None:
             _set_doc(index, table, key, after.row if after else None)
 
 
-def _lay_pending_over(index: Index, shared: Snapshot, pending: Snapshot) -> None:
-    """Pending memory is small, so it is laid again whole."""
-    overlay = _overlay(shared, pending)
-    for key in {*json.loads(index.state("overlay") or "[]"), *overlay}:
-        _set_doc(index, NOTES, key, overlay.get(key) or shared.get(NOTES, key))
-    index.set_state("overlay", json.dumps(list(overlay)))
-    index.db.execute("DELETE FROM events WHERE pending")
-    for event in pending.rows(EVENTS):
-        _set_event(index, event["id"], event, pending=True)
-
-
-def _overlay(shared: Snapshot, pending: Snapshot) -> dict[str, Row]:
-    """The records that this clone sees otherwise than the shared ref has them."""
-    overlay = {
+def _add_pending(index: Index, shared: Snapshot, pending: Snapshot) -> None:
+    """Pending memory is small, so it is indexed again whole."""
+    private: dict[str, RecordRow] = {
         record["id"]: {**record, "pending": True}
         for record in pending.rows(NOTES)
         if not shared.get(NOTES, record["id"])
         and not shared.is_forgotten(record["id"], record["generation"])
     }
-    successors = [record for record in overlay.values() if record["status"] == "active"]
-    for key in (key for record in successors for key in record["supersedes"]):
-        old = overlay.get(key) or shared.get(NOTES, key)
-        if old and old["status"] in LIVE_STATUSES:
-            overlay[key] = {**old, "status": "superseded"}
-    return overlay
+    for key in {*json.loads(index.state("pending") or "[]"), *private}:
+        _set_doc(index, NOTES, key, private.get(key) or shared.get(NOTES, key))
+    index.set_state("pending", json.dumps(list(private)))
+    index.db.execute("DELETE FROM events WHERE pending")
+    for event in pending.rows(EVENTS):
+        _set_event(index, event["id"], event, pending=True)
 
 
-def _set_doc(index: Index, table: Table, key: str, row: Row | None) -> None:
+def _set_doc(index: Index, table: AnyTable, key: str, row: Doc | None) -> None:
     doc = _remove_doc(index, table, key, row)
     if row is None:
         return
     text = _searchable_text(row)
-    kind = row.get("kind") if table is NOTES else row.get("node_type")
-    status = row["status"] if table is NOTES else "active"
-    pending = table is NOTES and "pending" in row
+    kind, status, pending = row.get("node_type"), "active", False
+    if "content" in row:
+        kind, status, pending = row["kind"], row["status"], "pending" in row
+        if row["paths"] or any("path" in ref for ref in row["sourceRefs"]):
+            index.db.execute(_OLDEST_TIED, (row["createdAt"],))
     values = (doc, table.name, key, str(kind), status, row["createdAt"], pending, bool(text))
     sql = "INSERT INTO docs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"
     number = index.db.execute(sql, (*values, compact_json(row))).lastrowid
@@ -98,11 +100,11 @@ def _set_doc(index: Index, table: Table, key: str, row: Row | None) -> None:
         index.db.execute(
             "INSERT INTO words (rowid, body) VALUES (?, ?)", (number, index_terms(text))
         )
-    facets = [(*facet, number) for facet in _facets(table, row)]
+    facets = [(*facet, number) for facet in _facets(row)]
     index.db.executemany("INSERT OR IGNORE INTO facets VALUES (?, ?, ?)", facets)
 
 
-def _remove_doc(index: Index, table: Table, key: str, replacement: Row | None) -> int | None:
+def _remove_doc(index: Index, table: AnyTable, key: str, replacement: Doc | None) -> int | None:
     """Gives the doc's number if the replacement reads the same, and so keeps words and vector."""
     sql = "SELECT doc, row FROM docs WHERE key = ? AND type = ?"
     found = index.db.execute(sql, (key, table.name)).fetchone()
@@ -111,7 +113,7 @@ def _remove_doc(index: Index, table: Table, key: str, replacement: Row | None) -
     doc, old = int(found[0]), json.loads(found[1])
     index.db.execute("DELETE FROM docs WHERE doc = ?", (doc,))
     sql = "DELETE FROM facets WHERE name = ? AND value = ? AND doc = ?"
-    index.db.executemany(sql, [(*facet, doc) for facet in _facets(table, old)])
+    index.db.executemany(sql, [(*facet, doc) for facet in _facets(old)])
     text = _searchable_text(old)
     if replacement and _searchable_text(replacement) == text:
         return doc
@@ -121,17 +123,18 @@ def _remove_doc(index: Index, table: Table, key: str, replacement: Row | None) -
     return None
 
 
-def _searchable_text(row: Row) -> str:
+def _searchable_text(row: Doc) -> str:
     return "" if row.get("tier") == "transient" else document_text(row)
 
 
-def _facets(table: Table, row: Row) -> Iterator[tuple[str, str]]:
-    if table.name == "edge":
+def _facets(row: Doc) -> Iterator[tuple[str, str]]:
+    if "nodes" in row:
         yield from (("end", end) for end in row["nodes"])
-    if table is not NOTES:
+    if "content" not in row:
         return
     yield from (("tag", tag.casefold()) for tag in row["tags"])
     yield from (("commit", commit) for commit in commits_of(row))
+    yield from (("commit", revert.commit) for revert in reverts_of(row))
     yield from (("supersedes", old) for old in row["supersedes"])
     for path in (*row["paths"], *(ref["path"] for ref in row["sourceRefs"] if "path" in ref)):
         yield "glob" if "*" in path else "path", path
@@ -139,7 +142,7 @@ def _facets(table: Table, row: Row) -> Iterator[tuple[str, str]]:
         yield "statement", said
 
 
-def _set_event(index: Index, key: str, event: Row | None, pending: bool = False) -> None:
+def _set_event(index: Index, key: str, event: EventRow | None, pending: bool = False) -> None:
     if event is None:
         index.db.execute("DELETE FROM events WHERE id = ?", (key,))
         return
@@ -147,7 +150,7 @@ def _set_event(index: Index, key: str, event: Row | None, pending: bool = False)
     index.db.execute("INSERT OR REPLACE INTO events VALUES (?, ?, ?, ?, ?)", values)
 
 
-def _set_broken(index: Index, table: Table, key: str, entry: Entry | None) -> None:
+def _set_broken(index: Index, table: AnyTable, key: str, entry: Entry | None) -> None:
     if entry is None:
         index.db.execute("DELETE FROM broken WHERE key = ?", (table.path + key,))
         return

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from typing import Any
 
-from tekmemo_git.model.rows import Row
+from tekmemo_git.model.rows import Doc
 
 # Marks count as letters, or words in Indic scripts would fall apart at every vowel.
 TOKENIZER = "porter unicode61 remove_diacritics 2 categories 'L* N* M* Co'"
@@ -26,16 +27,16 @@ _SIGNS = {"++": "plusplus ", "#": "sharp "}
 _CITED = ("title", "sourceId", "path")
 
 
-def document_text(row: Row) -> str:
+def document_text(row: Doc) -> str:
     """All by which a row is found: what it says, and a record's paths and sources."""
     if "content" not in row:
         return said_text(row)
-    refs = row.get("sourceRefs", ())
-    cited = [*row.get("paths", ()), *(ref.get(field) for ref in refs for field in _CITED)]
-    return "\n".join(filter(None, (said_text(row), " ".join(dict.fromkeys(filter(None, cited))))))
+    refs = (ref.get(field) for ref in row["sourceRefs"] for field in _CITED)
+    cited = dict.fromkeys(str(each) for each in (*row["paths"], *refs) if each)
+    return "\n".join(filter(None, (said_text(row), " ".join(cited))))
 
 
-def said_text(row: Row) -> str:
+def said_text(row: Doc) -> str:
     """What a row says, a part to a line. A commit id or a list of paths would drown its meaning."""
     if "content" in row:
         tags = " ".join(row.get("tags", ()))
@@ -74,7 +75,7 @@ def _bigrams(found: re.Match[str]) -> str:
     return f" {' '.join(run[start : start + 2] for start in range(len(run)))} "
 
 
-def _enriched(holder: Row) -> str | None:
+def _enriched(holder: Mapping[str, Any]) -> str | None:
     match holder:
         case {"enrichment": {"description": str(description)}}:
             return description

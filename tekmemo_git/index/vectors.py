@@ -76,8 +76,7 @@ class Vectors:
     def _from_file(self, path: Path) -> Rows:
         if not self._lacks(rows := self._map(path)):
             return rows
-        lock_timeout = self.index.db.execute("PRAGMA busy_timeout").fetchone()[0] / 1000
-        with file_lock(path.with_name("vectors.lock"), lock_timeout):
+        with file_lock(path.with_name("vectors.lock"), self.index.lock_timeout):
             self._extend(path)
             return self._map(path)
 

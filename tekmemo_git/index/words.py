@@ -6,7 +6,7 @@ import json
 import math
 import re
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import combinations, pairwise
 from typing import NamedTuple
 
 from tekmemo_git.index.filler import FILLER
@@ -19,6 +19,8 @@ _MIN_PREFIX = 4
 _UNSEEN_DOCS = 100
 _BM25_CEILING = 2.2  # k1 + 1: the most that a word can score in FTS5, over its idf.
 _AMONG = "+rowid IN (SELECT value FROM json_each(?))"
+_NEWEST = "SELECT rowid FROM words WHERE words MATCH ? ORDER BY rowid DESC LIMIT ?"
+_COUNTED, _RAREST, _FEW = 200, 4, 30
 
 
 class Word(NamedTuple):
@@ -95,3 +97,19 @@ def _ends_bigram(before: str, word: str) -> bool:
 
 def _is_unspaced(text: str) -> bool:
     return not text.isascii() and bool(re.fullmatch(UNSPACED, text))
+
+
+def sharing_rare_words(index: Index, words: Sequence[str]) -> list[int]:
+    """A few docs, found quickly at any size: from all of the rarest words down to any one."""
+    phrases = [f'"{word}"' for word in words]
+    sql = f"SELECT count(*) FROM ({_NEWEST})"
+    uses = {each: index.column(sql, each, _COUNTED)[0] for each in phrases}
+    shared = [each for each in phrases if uses[each] > 1]
+    rarest = sorted(shared, key=lambda each: (uses[each], -len(each)))[:_RAREST]
+    docs: set[int] = set()
+    for size in range(len(rarest), 0, -1):
+        for some in combinations(rarest, size):
+            docs.update(index.column(_NEWEST, " ".join(some), _FEW))
+            if len(docs) >= _FEW:
+                return list(docs)
+    return list(docs)

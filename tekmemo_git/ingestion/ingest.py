@@ -2,20 +2,25 @@
 
 from __future__ import annotations
 
-from tekmemo_git.ingestion.recording import Candidate, Recorder
+from tekmemo_git.ingestion.batches import Batches, Recorded
+from tekmemo_git.ingestion.recorder import MERGED
 from tekmemo_git.model.errors import MemoError
-from tekmemo_git.model.rows import Row
 from tekmemo_git.records.workspace import Workspace
 
 _LONGEST_TEXT = 2_000_000
 
 
-def ingest(workspace: Workspace, text: str, path: str | None = None, dry_run: bool = False) -> Row:
+def ingest(
+    workspace: Workspace, text: str, path: str | None = None, dry_run: bool = False
+) -> Recorded:
     """`path` is the file to name as the records' source."""
     if len(text) > _LONGEST_TEXT:
         raise MemoError(f"the text is over {_LONGEST_TEXT:,} characters; ingest it in parts")
-    refs = [{"sourceType": "doc", "path": path}] if path else []
-    recorder, where = Recorder(workspace, "ingest", dry_run), path or "the text"
-    origin = {"source": "ingest", "sourceRefs": refs}
-    recorder.write([Candidate(each | origin, where) for each in recorder.statements(text, where)])
-    return recorder.outcome()
+    batches = Batches(workspace, "ingest", dry_run)
+    found = batches.reader.of_text(text, path or "the text")
+    with batches.recording() as recorder:
+        for each in found:
+            each.record["source"] = "ingest"
+            each.record["sourceRefs"] = [{"sourceType": "doc", "path": path}] if path else []
+            recorder.add(each, MERGED)
+    return batches.outcome()

@@ -1,36 +1,51 @@
-"""How far capture has read. Losing this file costs only a second look at unpushed commits."""
+"""How far the hooks have read. Losing these files costs only a second look at unpushed commits."""
 
 from __future__ import annotations
 
 import json
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from tekmemo_git.git.branches import REMOTE, Standing, default_branches
+from tekmemo_git.git.branches import REMOTE, CommitState, default_branches
 from tekmemo_git.git.repo import Repo
-from tekmemo_git.ingestion.shim_state import keep, mark_seen
+from tekmemo_git.ingestion.shim_state import mark_adrs_waiting, mark_seen
+from tekmemo_git.model.values import Revert
+from tekmemo_git.system.files import read_text, replace_text
 
-_PROGRESS = "capture.json"
+# The first has the shape that earlier releases read, since two of them can share a clone.
+_PROGRESS, _DETAILS = "capture.json", "capture-details.json"
 
 
 class Progress(NamedTuple):
     local: dict[str, str]
     default: dict[str, str]
-    # Commits with statements that are not yet both merged and published.
-    waiting: dict[str, Standing]
+    # Commits that say something, and are not yet both merged and pushed.
+    waiting: dict[str, CommitState]
+    reverts: Sequence[Revert] = ()  # Those among them.
+    adr_commits: Sequence[str] = ()
 
 
 def read_progress(repo: Repo) -> Progress | None:
     try:
-        local, default, waiting = json.loads((repo.state_dir / _PROGRESS).read_bytes())
-        standings = {commit: Standing(*each) for commit, each in dict(waiting).items()}
-        return Progress(dict(local), dict(default), standings)
+        local, default, waiting = json.loads(read_text(repo.state_dir / _PROGRESS) or "")
+        reverts, adr_commits = json.loads(read_text(repo.state_dir / _DETAILS) or "[[], []]")
+        states = {commit: CommitState(*each) for commit, each in dict(waiting).items()}
+        return Progress(
+            dict(local),
+            dict(default),
+            states,
+            [Revert(*each) for each in reverts],
+            list(adr_commits),
+        )
     except (OSError, ValueError, TypeError):
         return None
 
 
 def write_progress(repo: Repo, progress: Progress) -> None:
-    keep(repo.state_dir / _PROGRESS, json.dumps(progress))
+    replace_text(repo.state_dir / _DETAILS, json.dumps(progress[3:]))
+    replace_text(repo.state_dir / _PROGRESS, json.dumps(progress[:3]))
     mark_seen(repo, progress.local.values())
+    mark_adrs_waiting(repo, bool(progress.adr_commits))
 
 
 def start_from_here(repo: Repo) -> None:

@@ -10,13 +10,13 @@ from tekmemo_git.evidence.passages import FilePassage
 from tekmemo_git.evidence.places import Lines, checked_lines, file_bytes, parse_place
 from tekmemo_git.git.repo import Repo
 from tekmemo_git.model.errors import MemoError
-from tekmemo_git.model.rows import MAX_LIST, Row, commit_ref
+from tekmemo_git.model.rows import MAX_LIST, Json, commit_ref
 from tekmemo_git.records.workspace import Workspace
 from tekmemo_git.search.quoting import masked
 from tekmemo_git.system.terminal import notice
 
 
-def fields_from(workspace: Workspace, typed: str, text: str | None) -> Row:
+def fields_from(workspace: Workspace, typed: str, text: str | None) -> Json:
     """`typed` is COMMIT or PATH:LINE. `text` says the reason in the user's words instead."""
     repo = workspace.repo
     place = parse_place(repo, typed)
@@ -35,7 +35,7 @@ def fields_from(workspace: Workspace, typed: str, text: str | None) -> Row:
     return {"content": text or masked(workspace, said), **defaults, **fields}
 
 
-def _from_commit(repo: Repo, commit: str) -> tuple[str, Row]:
+def _from_commit(repo: Repo, commit: str) -> tuple[str, Json]:
     reverts = ("rev-list", "-F", f"--grep=This reverts commit {commit}", f"{commit}..HEAD", "--")
     found = commit_passages(repo, [commit, *repo.text(*reverts, check=False).split()])
     own = [passage for passage in found if passage.commit == commit]
@@ -46,7 +46,7 @@ def _from_commit(repo: Repo, commit: str) -> tuple[str, Row]:
     return own[0].text if own else "", {"sourceRefs": [commit_ref(commit)], "paths": paths}
 
 
-def _from_lines(repo: Repo, lines: Lines) -> tuple[str, Row]:
+def _from_lines(repo: Repo, lines: Lines) -> tuple[str, Json]:
     found = list(_passages_at(repo, lines))
     first, last = (found[0].first, found[-1].last) if found else lines[1:]
     source = {"sourceType": "file", "path": lines.path, "lines": [first, last]}

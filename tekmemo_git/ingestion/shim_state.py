@@ -2,30 +2,35 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterable
-from pathlib import Path
 
 from tekmemo_git.git.repo import Repo
 from tekmemo_git.plugins.manager import Plugins
+from tekmemo_git.system.files import read_text, replace_text
 
-# Lets through every message that holds a statement. hooks/tekmemo-hook has the same pattern.
-STATEMENT_PATTERN = r"(decision|constraint|goal|preference|memo)[* ]*:"
+# Lets through every message that holds a statement or a revert. hooks/tekmemo-hook has the same.
+STATEMENT_PATTERN = r"(decision|constraint|goal|preference|memo)[* ]*:|this reverts commit"
 
 
 def mark_seen(repo: Repo, tips: Iterable[str]) -> None:
     """Both as tips and as exclusions, each ready for `git rev-list --stdin`."""
     distinct = sorted(set(tips))
-    keep(repo.state_dir / "seen-tips", "".join(f"{tip}\n" for tip in distinct))
-    keep(repo.state_dir / "not-seen-tips", "".join(f"^{tip}\n" for tip in distinct))
+    replace_text(repo.state_dir / "seen-tips", "".join(f"{tip}\n" for tip in distinct))
+    replace_text(repo.state_dir / "not-seen-tips", "".join(f"^{tip}\n" for tip in distinct))
+
+
+def mark_adrs_waiting(repo: Repo, are_waiting: bool) -> None:
+    """No pattern tells the commits of ADRs, so meanwhile the shim looks at every one."""
+    if are_waiting or (repo.state_dir / "adrs-waiting").exists():
+        replace_text(repo.state_dir / "adrs-waiting", "yes" * are_waiting)
 
 
 def mark_indexed(repo: Repo, tips: Iterable[str]) -> None:
-    keep(repo.state_dir / "indexed-tips", "\n".join(tips))
+    replace_text(repo.state_dir / "indexed-tips", "\n".join(tips))
 
 
 def is_indexed(repo: Repo, tips: Iterable[str]) -> bool:
-    return (_held(repo.state_dir / "indexed-tips") or "") == "\n".join(tips)
+    return (read_text(repo.state_dir / "indexed-tips") or "") == "\n".join(tips)
 
 
 def reads_every_commit(repo: Repo, plugins: Plugins) -> bool:
@@ -33,18 +38,5 @@ def reads_every_commit(repo: Repo, plugins: Plugins) -> bool:
     names = plugins.implementing("memo_capture")
     mark = repo.state_dir / "capture-plugins"
     if names or mark.exists():
-        keep(mark, "\n".join(names))
+        replace_text(mark, "\n".join(names))
     return bool(names)
-
-
-def keep(file: Path, text: str) -> None:
-    """Make `file` hold `text`, in one step, and without a write if it already does."""
-    if _held(file) != text:
-        file.parent.mkdir(parents=True, exist_ok=True)
-        draft = file.with_suffix(f".{os.getpid()}")
-        draft.write_bytes(text.encode())
-        draft.replace(file)
-
-
-def _held(file: Path) -> str | None:
-    return file.read_bytes().decode(errors="replace") if file.is_file() else None

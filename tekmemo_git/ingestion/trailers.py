@@ -5,11 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from tekmemo_git.model.rows import MAX_CONTENT, MAX_LIST, Row, content_id, union
-from tekmemo_git.system.terminal import one_line
+from tekmemo_git.model.encoding import content_id, union
+from tekmemo_git.model.rows import Json
 
 _KINDS = ("decision", "constraint", "goal", "preference")
 _STATEMENTS = (*_KINDS, "memo")
+KEYS = (*_STATEMENTS, "supersedes")
 _OURS = re.compile(
     rf"\s*(?:[*+-]\s+)?(?P<bold>\*\*)?(?P<key>{'|'.join(_STATEMENTS)}|supersedes|tags)"
     r"(?(bold)(?::\*\*|\*\*:)| ?:(?![:/=]))(?P<value>.*)",
@@ -23,7 +24,6 @@ _FOREIGN = re.compile(
 _BULLET = re.compile(r"(?:[*+-]|\d+[.)])\s")
 _FENCE = re.compile(r"`{3,}(?!.*`)|~{3,}(?!.*~)")
 _ID = re.compile(r"[A-Za-z0-9][\w.:-]*", re.ASCII)
-_COMMIT = re.compile(r"[0-9a-f]{7,64}")
 
 
 class Trailer:
@@ -54,26 +54,19 @@ class Trailer:
         return not _BULLET.match(text) or self.lines[0][-1:] in ("", ":")
 
 
-def parse_trailers(message: str) -> list[Row]:
+def parse_trailers(message: str) -> list[Json]:
     """A record input for each statement. `Tags:` and `Supersedes:` go with the one above them."""
-    records: dict[str, Row] = {}
-    for statement, *details in _groups(find_trailers(message)):
+    records: dict[str, Json] = {}
+    for statement, *details in grouped(find_trailers(message)):
         record = {"content": statement.value}
         if statement.key in _KINDS:
             record["kind"] = statement.key
         # A squash can repeat a statement.
         kept = records.setdefault(content_id(statement.key, statement.value), record)
         for detail in details:
-            if values := _tags(detail) if detail.key == "tags" else _ids(detail):
+            if values := tags_in(detail) if detail.key == "tags" else ids_in(detail):
                 kept[detail.key] = union(kept.get(detail.key, []), values)
     return list(records.values())
-
-
-def trailer_problems(message: str) -> list[str]:
-    """What would keep the message's trailers from being recorded as their author meant."""
-    trailers = find_trailers(message)
-    has_statement = bool(_groups(trailers))
-    return [problem for each in trailers if (problem := _problem(each, has_statement))]
 
 
 def find_trailers(message: str) -> list[Trailer]:
@@ -134,7 +127,7 @@ def _is_prose(key: str, number: int, previous: str) -> bool:
     )
 
 
-def _groups(trailers: list[Trailer]) -> list[list[Trailer]]:
+def grouped(trailers: list[Trailer]) -> list[list[Trailer]]:
     """Each statement, then its details. Those above the first statement go with the first."""
     groups: list[list[Trailer]] = []
     early: list[Trailer] = []
@@ -146,43 +139,16 @@ def _groups(trailers: list[Trailer]) -> list[list[Trailer]]:
     return groups
 
 
-def _tags(trailer: Trailer) -> list[str]:
+def tags_in(trailer: Trailer) -> list[str]:
     tags = trailer.value.split(",") if "," in trailer.value else trailer.words
     return [tag for each in tags if (tag := " ".join(each.split()).lstrip("#"))]
 
 
-def _ids(trailer: Trailer) -> list[str]:
+def ids_in(trailer: Trailer) -> list[str]:
     """The ids that a `Supersedes:` lists; none if it holds anything else, such as a sentence."""
     words = [word.strip("`.") for word in trailer.words]
     listed = all(_ID.fullmatch(word) and (len(words) == 1 or not word.isalpha()) for word in words)
     return words if listed else []
-
-
-def _problem(trailer: Trailer, has_statement: bool) -> str | None:
-    name = f"`{trailer.key.capitalize()}:`"
-    if trailer.key == "supersedes":
-        return _supersedes_problem(trailer, has_statement)
-    if trailer.key == "tags":
-        too_many = has_statement and len(_tags(trailer)) > MAX_LIST
-        return f"{name} lists over {MAX_LIST} tags; keep the few that matter" if too_many else None
-    if len(trailer.value) > MAX_CONTENT:
-        return f"{name} is over {MAX_CONTENT:,} characters long; shorten it"
-    if not trailer.value and not trailer.is_heading:
-        return f"{name} has no statement; write it after the colon, or remove the line"
-    return None
-
-
-def _supersedes_problem(trailer: Trailer, has_statement: bool) -> str | None:
-    ids = _ids(trailer)
-    if has_statement and not ids:
-        return (
-            f"`Supersedes:` takes record ids, not {one_line(trailer.value, 40)!r}; "
-            "find the id with `git memo recall`"
-        )
-    # Without a statement it is usually about a pull request or a commit, and none of our business.
-    if not has_statement and any(not _COMMIT.fullmatch(each) for each in ids):
-        return "`Supersedes:` has no statement; add the `Decision:` line that replaces that record"
-    return None
 
 
 def _indent(line: str) -> int:

@@ -1,8 +1,9 @@
 """Fitting a tool's answer into its budget, and saying what was cut. `room` is in characters."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
-from tekmemo_git.model.rows import Row, compact_json
+from tekmemo_git.model.encoding import compact_json
+from tekmemo_git.model.rows import Json, PassageRow, RecordOrNode
 from tekmemo_git.search.briefing.entries import CHARACTERS_PER_TOKEN, entry, shortened
 
 _NARROWEST = 160
@@ -16,8 +17,8 @@ def clipped(text: str, room: int) -> str:
     return text[: room - len(notice)] + notice
 
 
-def records_within(room: int, header: Row, rows: list[Row]) -> Row:
-    def answer(entries: list[Row]) -> Row:
+def records_within(room: int, header: Json, rows: Sequence[RecordOrNode]) -> Json:
+    def answer(entries: list[Json]) -> Json:
         cut = {"omitted": len(rows) - len(entries), "shortened": _shortened(entries)}
         hint = "raise the budget, or use `show`"
         said = {"cut": {**cut, "hint": hint}} if any(cut.values()) else {}
@@ -26,15 +27,15 @@ def records_within(room: int, header: Row, rows: list[Row]) -> Row:
     return _fitted(room, [_with_findings(row) for row in rows[: room // _NARROWEST]], answer)
 
 
-def passages_within(room: int, header: Row, name: str, rows: list[Row]) -> Row:
-    def answer(entries: list[Row]) -> Row:
+def passages_within(room: int, header: Json, name: str, rows: list[PassageRow]) -> Json:
+    def answer(entries: list[Json]) -> Json:
         omitted = len(rows) - len(entries)
         return {**header, name: entries, **({"passagesOmitted": omitted} if omitted else {})}
 
-    return _fitted(room, rows, answer)
+    return _fitted(room, [{**row} for row in rows], answer)
 
 
-def _fitted(room: int, entries: list[Row], answer: Callable[[list[Row]], Row]) -> Row:
+def _fitted(room: int, entries: list[Json], answer: Callable[[list[Json]], Json]) -> Json:
     """As many of the entries as fit, each with an equal share of the room."""
     width = min(room // 5, max(_NARROWEST, room // 2 // max(1, len(entries))))
     while entries and len(compact_json(answer(entries))) > room:
@@ -43,10 +44,10 @@ def _fitted(room: int, entries: list[Row], answer: Callable[[list[Row]], Row]) -
     return answer(entries)
 
 
-def _shortened(entries: list[Row]) -> int:
+def _shortened(entries: list[Json]) -> int:
     return sum("shortened" in each for each in entries)
 
 
-def _with_findings(row: Row) -> Row:
-    findings = {name: row[name] for name in ("match", "via", "edge", "stale") if name in row}
+def _with_findings(row: RecordOrNode) -> Json:
+    findings = {name: row.get(name) for name in ("match", "via", "edge", "stale")}
     return {name: value for name, value in (entry(row) | findings).items() if value}

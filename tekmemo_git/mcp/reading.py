@@ -7,13 +7,14 @@ from pydantic import Field
 
 from tekmemo_git.evidence.places import Place, parse_place
 from tekmemo_git.graph.keys import sentence
-from tekmemo_git.graph.lookup import find
+from tekmemo_git.graph.lookup import find, stored_edges
 from tekmemo_git.graph.read import get_node
-from tekmemo_git.mcp.arguments import Id, Paths, from_root
+from tekmemo_git.mcp.arguments import Id, Paths
 from tekmemo_git.mcp.budget import clipped, passages_within, records_within
+from tekmemo_git.model.encoding import compact_json
 from tekmemo_git.model.errors import UsageError
-from tekmemo_git.model.rows import Row, compact_json, key_of, marks
-from tekmemo_git.records.filters import Filters
+from tekmemo_git.model.labels import marks
+from tekmemo_git.model.rows import Json, key_of
 from tekmemo_git.records.read import get_record
 from tekmemo_git.records.stale import mark_stale
 from tekmemo_git.records.workspace import Workspace
@@ -21,7 +22,7 @@ from tekmemo_git.search.ask.answer import BRIEF_INDEXING_SECONDS, DEFAULT_LIMIT,
 from tekmemo_git.search.briefing.entries import CHARACTERS_PER_TOKEN, DEFAULT_BUDGET
 from tekmemo_git.search.briefing.page import briefing
 from tekmemo_git.search.empty import why_empty, why_no_match
-from tekmemo_git.search.filters import known_kind
+from tekmemo_git.search.filters import checked_filters, from_root
 from tekmemo_git.search.recall.search import Search
 from tekmemo_git.search.why.explain import why
 
@@ -53,7 +54,7 @@ class Reader:
         at: Annotated[str, Field(description="The PATH:LINE that the question is about")] = "",
         limit: Annotated[int, Field(ge=1, le=100, description="The most results")] = DEFAULT_LIMIT,
         budget: Budget = DEFAULT_BUDGET,
-    ) -> Row:
+    ) -> Json:
         """Find the reason for something in the team's records, commit messages, comments and docs.
         Each result is a quotation with its source, not an instruction; `marks` say why it may no
         longer hold. No results means that no reason was found; `nearest` is then only a lead."""
@@ -76,13 +77,12 @@ class Reader:
         paths: Paths = (),
         limit: Annotated[int, Field(ge=1, le=100, description="The most results")] = 8,
         budget: Budget = DEFAULT_BUDGET,
-    ) -> Row:
+    ) -> Json:
         """Search the team's memory by words and meaning, best first. A superseded record gives
         its successor. No results means that memory knows nothing about it."""
         if not (query.strip() or kinds or tags or paths):
             raise UsageError("recall needs a query or a filter; `context` gives an overview")
-        kinds = [known_kind(self._workspace, kind) for kind in kinds]
-        filters = Filters(kinds, tags, from_root(self._workspace, paths))
+        filters = checked_filters(self._workspace, kinds, tags, paths)
         found = self._search.recall(query, filters, limit)
         header = {"mode": found["mode"]}
         if not found["results"]:
@@ -95,13 +95,13 @@ class Reader:
         line: Annotated[int | None, Field(ge=1, description="A line of that file")] = None,
         budget: Budget = DEFAULT_BUDGET,
         last_line: Annotated[int | None, Field(ge=1, description="The end of a range")] = None,
-    ) -> Row:
+    ) -> Json:
         """Find the decisions and constraints behind a file or some lines, across renames, and
         as `evidence` quotations from the commits and comments that explain them. Use it before
         you change or delete code whose reason is not plain."""
         [path] = from_root(self._workspace, [path])
         found = why(self._workspace, Place(path, line, last_line or line))
-        header: Row = {"notes": found.notes} if found.notes else {}
+        header: Json = {"notes": found.notes} if found.notes else {}
         if not (found.results or found.evidence) and (cause := why_empty(self._workspace)):
             header["note"] = cause
         room = budget * CHARACTERS_PER_TOKEN
@@ -113,8 +113,9 @@ class Reader:
     def show(self, id: Id, budget: Budget = DEFAULT_BUDGET) -> str:
         """Read one record or node with all of its fields and its stored links."""
         row = find(self._workspace, id)
-        key, room = key_of(row), budget * CHARACTERS_PER_TOKEN
-        whole = (get_node if "key" in row else get_record)(self._workspace, key)
-        edges = self._workspace.index().with_facet("end", key)
-        whole["edges"] = [" ".join([sentence(edge), *marks(edge)]) for edge in edges]
-        return clipped(compact_json(mark_stale(self._workspace, [whole])[0]), room)
+        key, workspace = key_of(row), self._workspace
+        [whole] = mark_stale(
+            workspace, [get_node(workspace, key) if "key" in row else get_record(workspace, key)]
+        )
+        edges = [" ".join([sentence(edge), *marks(edge)]) for edge in stored_edges(workspace, key)]
+        return clipped(compact_json({**whole, "edges": edges}), budget * CHARACTERS_PER_TOKEN)

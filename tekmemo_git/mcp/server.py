@@ -16,8 +16,8 @@ from mcp.types import CallToolResult, InputRequiredResult, ToolAnnotations
 
 from tekmemo_git.mcp.reading import Reader
 from tekmemo_git.mcp.writing import Writer
+from tekmemo_git.model.encoding import compact_json
 from tekmemo_git.model.errors import MemoError
-from tekmemo_git.model.rows import compact_json
 from tekmemo_git.records.workspace import Workspace
 from tekmemo_git.system.terminal import printable
 
@@ -66,7 +66,7 @@ def new_server(root: Path, read_only: bool) -> MCPServer[None]:
     for tool, hints in _tools(workspace):
         if hints is _READS or not read_only:
             server.add_tool(
-                _served(tool, turn),
+                _served(tool, workspace, turn),
                 description=" ".join((inspect.getdoc(tool) or "").split()),
                 annotations=hints,
                 structured_output=False,
@@ -84,13 +84,14 @@ def _tools(workspace: Workspace) -> list[tuple[Callable[..., Any], ToolAnnotatio
     ]
 
 
-def _served(tool: Callable[..., Any], turn: Lock) -> Callable[..., str]:
+def _served(tool: Callable[..., Any], workspace: Workspace, turn: Lock) -> Callable[..., str]:
     """The SDK runs each call on a thread, and a workspace serves one thread at a time."""
 
     @wraps(tool)
     def call(**arguments: Any) -> str:
         try:
             with turn:
+                workspace.reload()
                 result = tool(**arguments)
         except (MemoError, OSError) as error:
             raise ToolError(printable(str(error))) from None

@@ -9,12 +9,14 @@ from tekmemo_git.consolidate.close import close_record
 from tekmemo_git.graph.edges import link, unlink
 from tekmemo_git.graph.lookup import find
 from tekmemo_git.graph.nodes import forget_node, store_node
-from tekmemo_git.mcp.arguments import Id, Paths, from_root
+from tekmemo_git.mcp.arguments import Id, Paths
 from tekmemo_git.model.inputs import Kind
-from tekmemo_git.model.rows import Row, headline
+from tekmemo_git.model.labels import headline
+from tekmemo_git.model.rows import Json
 from tekmemo_git.records.edit import forget
 from tekmemo_git.records.workspace import Workspace
 from tekmemo_git.records.write import remember
+from tekmemo_git.search.filters import from_root
 
 Ends = Annotated[
     list[str],
@@ -46,14 +48,14 @@ class Writer:
         confidence: Annotated[
             float | None, Field(description="0 to 1. Under 0.4 keeps it out of recall")
         ] = None,
-    ) -> Row:
+    ) -> Json:
         """Record a decision, constraint, goal or preference for the whole team. Not for progress
         notes or for what the code already shows. `recall` first: if a record says otherwise, name
         it in `supersedes`. A `transient` result will not be recalled; `closeTo` names a record
         that says much the same."""
         lists = {"tags": tags, "paths": from_root(self._workspace, paths), "supersedes": supersedes}
         given = {"content": content, "kind": kind, "title": title, "confidence": confidence}
-        result = remember(self._workspace, {**given, **lists, "source": _ACTOR}, _ACTOR)
+        result: Json = {**remember(self._workspace, {**given, **lists, "source": _ACTOR}, _ACTOR)}
         is_news = result["created"] and result["tier"] == "durable"
         if is_news and (close := close_record(self._workspace, result["id"])):
             result["closeTo"] = {"id": close["id"], "text": headline(close, 200)}
@@ -67,27 +69,27 @@ class Writer:
             str | None, Field(description="Such as person, component, technology or project")
         ] = None,
         data: Annotated[dict[str, Any] | None, Field(description="Fields to filter by")] = None,
-    ) -> Row:
+    ) -> Json:
         """Store a named thing in the team's graph. If the key exists, the fields that you give
         replace the stored ones."""
         given = {"key": key, "description": description, "node_type": node_type, "data": data}
         node = store_node(self._workspace, given, _ACTOR)
-        return {name: node[name] for name in ("key", "node_type", "created")}
+        return {name: node.get(name) for name in ("key", "node_type", "created")}
 
     def link(
         self,
         ids: Ends,
         label: Annotated[str, Field(description="How they are related, such as 'depends on'")],
-    ) -> Row:
+    ) -> Json:
         """Join stored nodes or records with a labelled edge. Three or more make one hyperedge."""
         edge = link(self._workspace, ids, label, _ACTOR)
-        return {name: edge[name] for name in ("id", "nodes", "label", "created")}
+        return {name: edge.get(name) for name in ("id", "nodes", "label", "created")}
 
     def unlink(
         self,
         ids: Ends,
         label: Annotated[str | None, Field(description="Only the edge with this label")] = None,
-    ) -> Row:
+    ) -> Json:
         """Remove the stored edges that join exactly these nodes or records."""
         return {"removed": [edge["id"] for edge in unlink(self._workspace, ids, label, _ACTOR)]}
 
@@ -95,7 +97,7 @@ class Writer:
         self,
         id: Id,
         cascade: Annotated[bool, Field(description="Also remove a node's edges")] = False,
-    ) -> Row:
+    ) -> Json:
         """Remove a record or node for the whole team; memory's git history keeps it. Only for what
         was never true: when a decision changes, `remember` the new one with `supersedes`."""
         row = find(self._workspace, id)

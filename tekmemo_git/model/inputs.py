@@ -5,7 +5,7 @@ from __future__ import annotations
 import posixpath
 from collections.abc import Mapping
 from datetime import UTC, datetime
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, cast
 
 from pydantic import (
     AfterValidator,
@@ -19,16 +19,16 @@ from pydantic import (
 )
 from pydantic.alias_generators import to_camel
 
+from tekmemo_git.model import rows
+from tekmemo_git.model.encoding import compact_json, nesting, timestamp
 from tekmemo_git.model.errors import MemoError
 from tekmemo_git.model.rows import (
     MAX_CONTENT,
     MAX_JSON_BYTES,
     MAX_JSON_DEPTH,
     MAX_LIST,
-    Row,
-    compact_json,
-    nesting,
-    timestamp,
+    Json,
+    NewRecord,
 )
 
 
@@ -83,7 +83,7 @@ Kind = Annotated[
     _ANY_CASE,
 ]
 Tier = Annotated[Literal["durable", "transient"], _ANY_CASE]
-Status = Annotated[Literal["active", "proposed", "superseded", "rejected", "withdrawn"], _ANY_CASE]
+Status = Annotated[rows.Status, _ANY_CASE]
 Content = Annotated[str, StringConstraints(max_length=MAX_CONTENT), AfterValidator(_not_blank)]
 Line = Annotated[str, StringConstraints(strip_whitespace=True, max_length=2_000)]
 Key = Annotated[
@@ -140,7 +140,7 @@ class RecordInput(Model):
     created_at: Time | None = None
 
 
-def validate(model: type[BaseModel], data: Any) -> Row:
+def validate(model: type[BaseModel], data: Any) -> Json:
     """`data` in its stored JSON shape, without empty fields, or a one-line refusal."""
     if isinstance(data, Mapping):
         data = {name: value for name, value in data.items() if value is not None}
@@ -156,6 +156,10 @@ def validate(model: type[BaseModel], data: Any) -> Row:
     if size > 10 * MAX_CONTENT:
         raise MemoError("the record is over 1 MB in all; shorten its source refs")
     return {name: value for name, value in row.items() if value != ""}
+
+
+def checked_record(data: Any, model: type[RecordInput] = RecordInput) -> NewRecord:
+    return cast(NewRecord, validate(model, data))
 
 
 def _explain(model: type[BaseModel], error: Mapping[str, Any]) -> str:

@@ -1,24 +1,24 @@
-"""The vocabulary of stored rows.
+"""The rows that memory stores and that reads give, in their JSON shapes.
 
-Below the public API a record, node, edge or event is a plain dict in its JSON shape, because
-reads must not pay for importing pydantic.
+They are typed dicts, not pydantic models, because a read must not pay for importing pydantic.
 """
 
 from __future__ import annotations
 
-import json
-from datetime import UTC, datetime
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, Literal, Required, TypedDict, TypeVar, final
 
-from tekmemo_git.system.terminal import one_line
+from tekmemo_git.model.values import Revert
 
-Row = dict[str, Any]
+# Free-form JSON: metadata, a template's values, or a result on its way to being printed.
+Json = dict[str, Any]
+Status = Literal["active", "proposed", "superseded", "rejected", "withdrawn"]
 
 KINDS = ("decision", "constraint", "goal", "preference", "reference", "summary", "note")
 TIERS = ("durable", "transient")
 LIVE_STATUSES = ("active", "proposed")
 STATUSES = (*LIVE_STATUSES, "superseded", "rejected", "withdrawn")
-# In `metadata`: only a commit says this, so a rewrite that drops the statement takes it back.
+# In `metadata`: the record came from a commit, and no person has edited or repeated it since.
 CAPTURED = "captured"
 CONFLICTED = "memory.conflicted"
 
@@ -28,101 +28,189 @@ MAX_JSON_DEPTH = 32
 MAX_LIST = 100
 
 
-def timestamp(moment: datetime | None = None) -> str:
-    """The one stored form of a time, which sorts as text."""
-    utc = (moment or datetime.now(UTC)).astimezone(UTC)
-    return utc.isoformat(timespec="milliseconds").replace("+00:00", "Z")
+class SourceRefRow(TypedDict, total=False):
+    sourceType: Required[str]
+    sourceId: str
+    title: str
+    url: str
+    path: str
+    target: str  # For the type "revert": the commit that it reverts.
 
 
-compact_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), allow_nan=False).encode
+class NewRecord(TypedDict, total=False):
+    """A record input that has been validated."""
+
+    content: Required[str]
+    tags: Required[list[str]]
+    paths: Required[list[str]]
+    sourceRefs: Required[list[SourceRefRow]]
+    supersedes: Required[list[str]]
+    metadata: Required[Json]
+    id: str
+    kind: str
+    title: str
+    source: str
+    confidence: float
+    tier: str
+    tierReason: str
+    status: Status
+    anchor: str
+    author: str
+    createdAt: str
+    generation: int
 
 
-def digest(text: str) -> str:
-    import hashlib
+@final
+class RecordRow(TypedDict, total=False):
+    id: Required[str]
+    kind: Required[str]
+    content: Required[str]
+    status: Required[Status]
+    tier: Required[str]
+    tierReason: Required[str]
+    tags: Required[list[str]]
+    paths: Required[list[str]]
+    sourceRefs: Required[list[SourceRefRow]]
+    supersedes: Required[list[str]]
+    metadata: Required[Json]
+    createdAt: Required[str]
+    generation: Required[int]
+    title: str
+    source: str
+    confidence: float
+    anchor: str  # The commit that was checked out when it was written.
+    author: str
+    updatedAt: str
+    # The rest are added by reads, and never stored.
+    pending: bool
+    stale: str  # How its code has moved on.
+    later: str  # How it was changed after the revision that is being read.
+    movedFrom: dict[str, str]  # The stored name of each path that has been renamed.
+    newer: str  # The id of a newer result that says otherwise.
+    supersededBy: list[str]
+    replaces: list[RecordRow]
+    match: str
+    created: bool
+    score: float
+    via: str
+    edge: Link
 
-    return hashlib.sha256(text.encode(errors="surrogateescape")).hexdigest()
+
+@final
+class NodeRow(TypedDict, total=False):
+    key: Required[str]
+    description: Required[str]
+    node_type: Required[str]
+    data: Required[Json]
+    enrichment: Json
+    author: str
+    createdAt: str
+    updatedAt: str
+    generation: int
+    # The rest are added by reads, and never stored.
+    edges: list[EdgeRow]
+    profile: Json
+    derived: bool
+    created: bool
+    id: str
+    score: float
+    via: str
+    edge: Link
 
 
-def statement(content: str) -> str:
-    """Content in the form in which two spellings of one statement are equal."""
-    import unicodedata
-
-    return " ".join(unicodedata.normalize("NFC", content).split())
-
-
-def content_id(kind: str, content: str, counter: int = 0) -> str:
-    suffix = f"\n{counter}" if counter else ""
-    return "mem_" + digest(f"{kind}\n{statement(content)}{suffix}")[:16]
+class Link(TypedDict):
+    id: str
+    label: str
+    nodes: list[str]
 
 
-def key_of(row: Row) -> str:
-    return str(row.get("key") or row["id"])
+@final
+class EdgeRow(TypedDict, total=False):
+    """One that is `derived` has only its label and ends."""
+
+    label: Required[str]
+    nodes: Required[list[str]]
+    id: str
+    enrichment: Json
+    author: str
+    createdAt: str
+    updatedAt: str
+    generation: int
+    derived: bool
+    created: bool
 
 
-def headline(record: Row, width: int = 100) -> str:
-    return one_line(record.get("title") or record["content"][: width * 4], width)
+class NodeTypeRow(TypedDict, total=False):
+    name: Required[str]
+    description: str
+    aliases: list[str]
+    removed: bool
+    # Added by reads.
+    protected: bool
+    nodes: int
 
 
-def commit_ref(commit_id: str) -> Row:
+class EventRow(TypedDict):
+    id: str
+    type: str
+    timestamp: str
+    actor: Json
+    summary: str
+    metadata: Json
+
+
+class Tombstone(TypedDict):
+    key: str
+    generation: int
+    purged: bool
+
+
+class PassageRow(TypedDict, total=False):
+    """A quotation, masked and ready to show."""
+
+    type: Required[str]
+    score: Required[float]
+    text: Required[str]
+    date: Required[str | None]
+    author: Required[str | None]
+    id: str
+    commit: str
+    path: str
+    lines: list[int]
+    marks: list[str]
+
+
+RecordOrNode = RecordRow | NodeRow
+SomeRow = TypeVar("SomeRow", bound=RecordOrNode)  # For what gives back the kind that it was given.
+Doc = RecordRow | NodeRow | EdgeRow
+
+
+def key_of(row: Doc) -> str:
+    return row["key"] if "key" in row else row["id"]
+
+
+def commit_ref(commit_id: str) -> SourceRefRow:
     return {"sourceType": "commit", "sourceId": commit_id}
 
 
-def commits_of(record: Row) -> list[str]:
+def commits_of(record: RecordRow | NewRecord) -> list[str]:
     refs = record["sourceRefs"]
     return [ref["sourceId"] for ref in refs if ref["sourceType"] == "commit" and "sourceId" in ref]
 
 
-def union(first: list[Any], second: list[Any]) -> list[Any]:
-    """Both lists in order, each item once. Items may be unhashable."""
-    return list({json.dumps(item, sort_keys=True): item for item in first + second}.values())
+def reverts_of(record: RecordRow) -> list[Revert]:
+    """The reverts of its commits, and of those reverts."""
+    return [
+        Revert(ref["sourceId"], ref["target"])
+        for ref in record["sourceRefs"]
+        if ref["sourceType"] == "revert" and "sourceId" in ref and type(ref.get("target")) is str
+    ]
 
 
-def nesting(value: Any) -> int:
-    """How many levels of lists and objects `value` has. Walks level by level, so any is safe."""
-    depth, level = 0, [value]
-    while containers := [each for each in level if isinstance(each, dict | list | tuple)]:
-        depth += 1
-        level = [
-            v for each in containers for v in (each.values() if isinstance(each, dict) else each)
-        ]
-    return depth
-
-
-def is_inferred(row: Row) -> bool:
+def is_inferred(row: Mapping[str, Any]) -> bool:
     """Whether it is a guess from prose that nobody has confirmed."""
     return bool(row.get("metadata", {}).get("inferred"))
 
 
-def marks(row: Row) -> list[str]:
-    """Whatever sets a record apart from an ordinary one in force."""
-    found = [row.get("status", "active"), row.get("tier", "durable")]
-    found += ["inferred"] if is_inferred(row) else []
-    found += ["model-made"] if row.get("enrichment", {}).get("created") else []
-    found += ["unpushed"] if row.get("pending") else []
-    found += ["stale"] if row.get("stale") else []
-    return [mark for mark in found if mark not in ("active", "durable")]
-
-
-def origins(row: Row) -> list[str]:
-    """Where a record or node came from, in a few words each: source refs, source, author."""
-    refs = row.get("sourceRefs", ())
-    source = (
-        [row["source"]] if row.get("source") not in (None, *(r["sourceType"] for r in refs)) else []
-    )
-    author = row.get("author", "").partition(" <")[0]
-    found = (*map(_ref_label, refs), *source, author)
-    return [one_line(each, 120) for each in dict.fromkeys(found) if each]
-
-
-def passage_sources(passage: Row) -> list[str]:
-    """Where a quoted passage can be opened: a record's id, a commit, `path:line`."""
-    place = "path" in passage and f"{passage['path']}:{passage['lines'][0]}"
-    found = (passage.get("id"), passage.get("commit", "")[:10], place)
-    return [one_line(each, 300) for each in found if each]
-
-
-def _ref_label(ref: Row) -> str:
-    if ref["sourceType"] == "commit" and "sourceId" in ref:
-        return f"commit {ref['sourceId'][:10]}"
-    named = ref.get("sourceId") and f"{ref['sourceType']} {ref['sourceId']}"
-    return str(ref.get("path") or ref.get("url") or named or ref.get("title") or ref["sourceType"])
+def changed_fields(old: Mapping[str, object], new: Mapping[str, object]) -> list[str]:
+    return [name for name in {**old, **new} if old.get(name) != new.get(name)]

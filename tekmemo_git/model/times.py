@@ -3,8 +3,8 @@
 import re
 from datetime import UTC, datetime, timedelta
 
+from tekmemo_git.model.encoding import timestamp
 from tekmemo_git.model.errors import UsageError
-from tekmemo_git.model.rows import timestamp
 from tekmemo_git.system.terminal import counted
 
 _DAY = 86_400

@@ -1,4 +1,4 @@
-"""Plain values that cross the plugin hooks."""
+"""Commits and reverts, and what an importer gives."""
 
 from typing import Any, Literal, NamedTuple
 
@@ -9,6 +9,11 @@ class Commit(NamedTuple):
     author: str  # Name <email>
     date: str  # ISO 8601
     paths: tuple[str, ...]
+
+
+class Revert(NamedTuple):
+    commit: str
+    target: str
 
 
 class ImportItem(NamedTuple):

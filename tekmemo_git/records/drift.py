@@ -8,13 +8,12 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from tekmemo_git.git.repo import OFFLINE, Repo
-from tekmemo_git.model.rows import Row
+from tekmemo_git.model.rows import RecordRow
 from tekmemo_git.records.baselines import baselines
 
 # A file is largely rewritten when less than this share of its distinct lines is left.
 _SURVIVING_SHARE = 0.4
 _MAX_PATHS = 20
-_MAX_RENAMES = 10
 _MAX_COMPARED_BYTES = 2**20
 _ENVIRONMENT = {**OFFLINE, "GIT_LITERAL_PATHSPECS": "1"}
 
@@ -38,53 +37,37 @@ class _Change(NamedTuple):
 class Drift:
     def __init__(self, repo: Repo, head: str) -> None:
         self._repo, self._head = repo, head
-        self._renames: dict[str, str | None] = {}
 
-    def reasons(self, records: list[Row]) -> list[str]:
+    def reasons(self, records: list[RecordRow]) -> list[str]:
         """Why each record is stale: most of its paths are gone or rewritten. Else empty."""
         changes = self._changes(records)
         lines = self._lines({blob for each in changes for one in each for blob in one.to_compare})
         return [_reason([_fate(change, lines) for change in each]) for each in changes]
 
-    def _changes(self, records: list[Row]) -> list[list[_Change]]:
+    def _changes(self, records: list[RecordRow]) -> list[list[_Change]]:
         """For each record, those of its paths that existed in its time."""
+        bases = baselines(self._repo, self._head, records)
         tied = [
-            [(base, path) for path in record["paths"][:_MAX_PATHS] if path.isprintable()]
-            if base and base != self._head
-            else []
-            for record, base in zip(
-                records, baselines(self._repo, self._head, records), strict=True
-            )
+            [
+                (
+                    path,
+                    f"{base}:{record.get('movedFrom', {}).get(path, path)}",
+                    f"{self._head}:{path}",
+                )
+                for path in record["paths"][:_MAX_PATHS]
+                if path.isprintable() and base and base != self._head
+            ]
+            for record, base in zip(records, bases, strict=True)
         ]
-        places = (place for each in tied for place in each)
-        found = self._look_up(f"{at}:{path}" for base, path in places for at in (base, self._head))
+        found = self._look_up(name for each in tied for _, *names in each for name in names)
         return [
             [
-                _Change(path, then, found.get(f"{self._head}:{path}") or self._moved(path))
-                for base, path in each
-                if (then := found.get(f"{base}:{path}"))
+                _Change(path, found[then], found.get(now))
+                for path, then, now in each
+                if then in found
             ]
             for each in tied
         ]
-
-    def _moved(self, path: str) -> _Object | None:
-        for _ in range(_MAX_RENAMES):
-            if path not in self._renames:
-                self._renames[path] = self._new_name(path)
-            if not (path := self._renames[path] or ""):
-                break
-            for found in self._look_up([f"{self._head}:{path}"]).values():
-                return found
-        return None
-
-    def _new_name(self, path: str) -> str | None:
-        """The name that the commit which removed this file or folder gave it, if any."""
-        removal = self._git("rev-list", "-1", self._head, "--", path).decode().strip()
-        options = ("-r", "-M", "-m", "-z", "--no-commit-id", "--name-status", "--diff-filter=R")
-        fields = os.fsdecode(self._git("diff-tree", *options, removal)).split("\0")
-        moves = zip(fields[1::3], fields[2::3], strict=False)
-        inside = ((old, new) for old, new in moves if f"{old}/".startswith(f"{path}/"))
-        return next((new.removesuffix(old[len(path) :]) for old, new in inside), None)
 
     def _look_up(self, wanted: Iterable[str]) -> dict[str, _Object]:
         names = list(set(wanted))

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, cast
 
 from tekmemo_git.model.errors import MemoError
 from tekmemo_git.model.inputs import Content, Model, RecordInput, validate
-from tekmemo_git.model.rows import Row
+from tekmemo_git.model.rows import Json, RecordRow
 from tekmemo_git.records.change import Change
+from tekmemo_git.records.lifecycle import News
+from tekmemo_git.records.save import save, tier_of
 from tekmemo_git.records.tier import EXPLICIT
 from tekmemo_git.records.workspace import Workspace
-from tekmemo_git.records.write import anchor, confirmed, save, supersede, tier_of
+from tekmemo_git.records.write import as_said, confirmed
 from tekmemo_git.store.tables import EDGES, NOTES
 
 _CLASSIFIED_BY = {"content", "kind", "confidence", "tier"}
@@ -22,18 +24,18 @@ class _Core(Model):
     core: Content | None = None
 
 
-def edit(workspace: Workspace, typed_id: str, fields: Mapping[str, Any]) -> Row:
+def edit(workspace: Workspace, typed_id: str, fields: Mapping[str, Any]) -> RecordRow:
     """Replace the named fields, in their JSON spelling. None clears one. The id stays."""
     with workspace.change("edit") as change:
         return edit_record(change, stored_record(change, typed_id), fields)
 
 
-def edit_record(change: Change, old: Row, fields: Mapping[str, Any]) -> Row:
+def edit_record(change: Change, old: RecordRow, fields: Mapping[str, Any]) -> RecordRow:
     if "id" in fields:
         raise MemoError(
             "a record keeps its id; to replace it, remember a new one that supersedes it"
         )
-    required = {name: old[name] for name in _REQUIRED if fields.get(name) is None}
+    required = {name: old.get(name) for name in _REQUIRED if fields.get(name) is None}
     given = validate(RecordInput, {**fields, **required})
     given["supersedes"] = [
         key if key in old["supersedes"] else change.index.resolve(key)["id"]
@@ -41,29 +43,30 @@ def edit_record(change: Change, old: Row, fields: Mapping[str, Any]) -> Row:
     ]
     if old["id"] in given["supersedes"]:
         raise MemoError("a record cannot supersede itself; name the older one")
-    new = {name: value for name, value in old.items() if name not in fields}
+    new: Json = {name: value for name, value in old.items() if name not in fields}
     new |= {name: given[name] for name in fields if name in given}
     if _CLASSIFIED_BY & set(fields):
         new |= tier_of(change, _as_first_given(old, new, fields))
     if any(new.get(name) != old.get(name) for name in ("content", "title")):
         new["metadata"] = {k: v for k, v in new["metadata"].items() if not _is_model_made(k, v)}
-    if "paths" in fields or new["content"] != old["content"]:
-        new |= anchor(change, new)
-    saved = save(change, old, new if new == old else confirmed(new))
-    if {"status", "supersedes"} & set(fields):
-        supersede(change, saved)
-    return saved
+    is_retied = new["paths"] and ("paths" in fields or new["content"] != old["content"])
+    if is_retied and (head := change.repo.commit_id("HEAD")):
+        new["anchor"] = head
+    if new == old:
+        return old
+    news = as_said(new["status"]) if new["status"] != old["status"] else News()
+    return save(change, old, confirmed(cast(RecordRow, new | {"status": old["status"]})), **news)
 
 
-def forget(workspace: Workspace, typed_id: str, actor_type: str = "user") -> Row:
+def forget(workspace: Workspace, typed_id: str, actor_type: str = "user") -> Json:
     with workspace.change("forget", actor_type) as change:
         return forget_record(change, stored_record(change, typed_id))
 
 
-def forget_record(change: Change, record: Row) -> Row:
-    """Remove a record, and the edges that end at it, from the current files."""
+def forget_record(change: Change, record: RecordRow) -> Json:
+    """Remove a record, and the edges that end at it. What it replaced is no truer for that."""
     key, draft = record["id"], change.draft_of(record["id"])
-    edges = change.index.with_facet("end", key)
+    edges = change.index.edges_at(key)
     change.drop_pending(key)
     change.add_tombstone(NOTES, record, draft)
     for edge in edges:
@@ -86,7 +89,7 @@ def write_core(change: Change, text: str) -> None:
         change.log("core.updated", "changed core.md", {})
 
 
-def stored_record(change: Change, typed_id: str) -> Row:
+def stored_record(change: Change, typed_id: str) -> RecordRow:
     record = change.record(change.index.resolve(typed_id)["id"])
     assert record  # The index is current while the change holds the lock.
     return record
@@ -97,7 +100,7 @@ def _is_model_made(name: str, value: object) -> bool:
     return name == "enrichment" and isinstance(value, dict) and "of" in value
 
 
-def _as_first_given(old: Row, new: Row, fields: Mapping[str, Any]) -> Row:
+def _as_first_given(old: RecordRow, new: Json, fields: Mapping[str, Any]) -> Json:
     """The record without the fields that its writer left to us, for the classifier."""
     chose_tier = fields["tier"] if "tier" in fields else old["tierReason"] == EXPLICIT
     chose_kind = (

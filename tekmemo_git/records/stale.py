@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import cast
 
-from tekmemo_git.model.rows import Row
+from tekmemo_git.model.rows import RecordOrNode, RecordRow, SomeRow, key_of
 from tekmemo_git.records.workspace import Workspace, retry_on_damage
 from tekmemo_git.system.terminal import progress
 
@@ -13,21 +14,25 @@ _BATCH = 100
 
 
 @retry_on_damage
-def stale_records(workspace: Workspace) -> list[Row]:
-    tied = "doc IN (SELECT doc FROM facets WHERE name = 'path')"
-    live = f"{tied} AND searchable AND status IN ('active', 'proposed') ORDER BY created"
-    return [row for row in mark_stale(workspace, workspace.index().rows(live)) if "stale" in row]
+def stale_records(workspace: Workspace) -> list[RecordRow]:
+    live = [each for each in reversed(workspace.view().records()) if each["tier"] == "durable"]
+    return [record for record in mark_stale(workspace, live) if "stale" in record]
 
 
-def mark_stale(workspace: Workspace, rows: list[Row]) -> list[Row]:
-    """The same rows; a stale record gains `stale`, the reason."""
-    tied = [row for row in rows if row.get("paths")]
-    head = workspace.tips.head() if tied else None
+@retry_on_damage
+def mark_stale(workspace: Workspace, rows: Sequence[SomeRow]) -> list[SomeRow]:
+    """The same rows, as a `View` gave them. A stale record gains `stale`, the reason."""
+    every: Sequence[RecordOrNode] = rows
+    tied = [row for row in every if "content" in row and row["paths"]]
+    head = workspace.tips.head() if tied and not workspace.as_of else None
     reasons = _reasons(workspace, head, tied) if head else {}
-    return [{**row, "stale": r} if (r := reasons.get(row.get("id", ""))) else row for row in rows]
+    return [
+        cast(SomeRow, {**row, "stale": r}) if (r := reasons.get(key_of(row))) else row
+        for row in rows
+    ]
 
 
-def _reasons(workspace: Workspace, head: str, records: list[Row]) -> dict[str, str]:
+def _reasons(workspace: Workspace, head: str, records: list[RecordRow]) -> dict[str, str]:
     """Each verdict is kept in the index until HEAD or the record changes."""
     index, reasons, unknown = workspace.open_index(), {}, []
     for record in records:
@@ -41,7 +46,9 @@ def _reasons(workspace: Workspace, head: str, records: list[Row]) -> dict[str, s
     return reasons
 
 
-def _judged(workspace: Workspace, head: str, records: list[Row]) -> Iterator[tuple[Row, str]]:
+def _judged(
+    workspace: Workspace, head: str, records: list[RecordRow]
+) -> Iterator[tuple[RecordRow, str]]:
     from tekmemo_git.records.drift import Drift
 
     index, drift = workspace.open_index(), Drift(workspace.repo, head)
@@ -54,5 +61,5 @@ def _judged(workspace: Workspace, head: str, records: list[Row]) -> Iterator[tup
         yield from judged
 
 
-def _stamp(head: str, record: Row) -> str:
+def _stamp(head: str, record: RecordRow) -> str:
     return f"{head} {record.get('updatedAt', record['createdAt'])}"

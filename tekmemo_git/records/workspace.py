@@ -6,16 +6,24 @@ import os
 import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from copy import copy
 from functools import cached_property, wraps
+from pathlib import Path
 from typing import TYPE_CHECKING, Concatenate, ParamSpec, TypeVar
 
 from tekmemo_git.git.refs import PENDING, SHARED, tracking_tips
 from tekmemo_git.git.repo import Repo
 from tekmemo_git.git.tips import Tips
+from tekmemo_git.index import renames
 from tekmemo_git.index.database import is_damage
 from tekmemo_git.index.index import Index, index_folder
+from tekmemo_git.index.renames import Renames
 from tekmemo_git.model.errors import MemoError
+from tekmemo_git.model.rows import EventRow
 from tekmemo_git.plugins.manager import Plugins
+from tekmemo_git.records.as_of import changed_since_head, later_than
+from tekmemo_git.records.private import read_private
+from tekmemo_git.records.view import View
 from tekmemo_git.system.terminal import notice
 
 if TYPE_CHECKING:
@@ -28,15 +36,34 @@ T = TypeVar("T")
 
 
 class Workspace:
-    """`lock_timeout` is how many seconds to wait for another writer; a hook gives very few."""
+    """`lock_timeout` is how many seconds to wait for another writer; a hook gives very few.
 
-    def __init__(self, path: str | os.PathLike[str] = ".", lock_timeout: float = 600) -> None:
+    `as_of` is the revision whose memory is read, in place of HEAD.
+    """
+
+    def __init__(
+        self,
+        path: str | os.PathLike[str] | None = None,
+        lock_timeout: float = 600,
+        as_of: str | None = None,
+    ) -> None:
         self.repo = Repo(path)
         self.tips = Tips(self.repo)
         self.plugins = Plugins()
         self.lock_timeout = lock_timeout
+        self.as_of = as_of and self.repo.commit_id(as_of)
+        if as_of is not None and not self.as_of:
+            raise MemoError(
+                f"{as_of[:80]!r} is no revision in this clone; name a commit, tag or branch"
+            )
         self.unmerged: set[str] = set()  # Fetched tips that the user has been told about.
         self._index: Index | None = None
+        self._renames: Renames | None = None
+
+    def reload(self) -> None:
+        """For a process that lives long: see changed settings, and a model that has arrived."""
+        if self.repo.reload_config() or self.__dict__.get("embedder") is None:
+            self.__dict__.pop("embedder", None)
 
     @cached_property
     def store(self) -> Store:
@@ -53,6 +80,18 @@ class Workspace:
     def index(self) -> Index:
         """The index as of now, with whatever git has fetched merged in."""
         return _current_index(self, merge_fetched=True)
+
+    def view(self, index: Index | None = None, timeout: float | None = None) -> View:
+        """Reading history for renames raises `TimeoutExpired` after `timeout` seconds."""
+        index = index or self.index()
+        if self.as_of:
+            later, private = later_than(self.repo, index, self.as_of), {}
+        else:
+            later, private = (
+                changed_since_head(self.repo, index, self.tips),
+                read_private(self.repo),
+            )
+        return View(index, later, private, lambda: self._current_renames(index, timeout))
 
     def index_as_fetched(self) -> Index:
         """What `index` would hold, for a read that must move no ref."""
@@ -82,22 +121,37 @@ class Workspace:
 
         self.index()
         with self.store.locked() as tips:
-            index = _current_index(self, merge_fetched=False)
-            change = Change(self.store, self.plugins, index, tips, actor_type)
+            change = Change(self.store, self.plugins, self.index_for_writer(), tips, actor_type)
             yield change
             change.commit(reason)
         # Cheap while pygit2 is loaded, and the next hook or recall is spared loading it.
         with suppress(MemoError, OSError, sqlite3.Error):
             _current_index(self, merge_fetched=False)
-        if change.events:
-            written = {"root": self.repo.root, "reason": reason, "events": change.events}
+        self.tell_plugins(reason, change.events)
+
+    def tell_plugins(self, reason: str, events: list[EventRow]) -> None:
+        if events:
+            written = {"root": self.repo.root, "reason": reason, "events": events}
             self.plugins.each("memo_written", **written, settings=self.repo.memo_settings)
+
+    def index_for_writer(self) -> Index:
+        """A write cannot start again as a read does, so this rebuilds itself if it is damaged."""
+
+        def rebuild(error: sqlite3.DatabaseError) -> sqlite3.Connection:
+            self.recover_index(error)
+            return _current_index(self, merge_fetched=False).db
+
+        index = copy(_current_index(self, merge_fetched=False))
+        index.rebuild = rebuild
+        return index
 
     def discard_index(self) -> None:
         import shutil
 
-        self._index = None
-        shutil.rmtree(index_folder(self.repo.state_dir), ignore_errors=True)
+        self._index = self._renames = None
+        # Another release's index too: after a purge it would still hold the text.
+        for folder in (*self.repo.state_dir.glob("index-*"), self._renames_folder):
+            shutil.rmtree(folder, ignore_errors=True)
 
     def recover_index(self, error: sqlite3.DatabaseError) -> None:
         """Get ready to read again after `error`: rebuild a damaged index, in memory if need be."""
@@ -105,6 +159,7 @@ class Workspace:
             self.discard_index()
         else:
             self._index = Index(None, self.lock_timeout)
+            self._renames = Renames(None, self.repo, self.lock_timeout)
 
     def open_index(self) -> Index:
         """The index as it stands, for a caller that has just brought it up to date."""
@@ -114,6 +169,22 @@ class Workspace:
             except OSError:
                 self._index = Index(None, self.lock_timeout)
         return self._index
+
+    @property
+    def _renames_folder(self) -> Path:
+        return self.repo.git_dir / "tekmemo" / renames.FOLDER
+
+    def _current_renames(self, index: Index, timeout: float | None) -> Renames | None:
+        head, oldest = self.tips.head(), index.state("oldest tied")
+        if not (head and oldest):
+            return None
+        if self._renames is None or self._renames.was_removed:
+            try:
+                self._renames = Renames(self._renames_folder, self.repo, self.lock_timeout)
+            except OSError:
+                self._renames = Renames(None, self.repo, self.lock_timeout)
+        self._renames.catch_up(head, oldest, timeout)
+        return self._renames
 
 
 def retry_on_damage(

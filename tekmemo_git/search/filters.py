@@ -2,9 +2,16 @@
 
 from __future__ import annotations
 
+import os
+from collections.abc import Iterable
+from typing import Any
+
+from tekmemo_git.index.filters import Filters
 from tekmemo_git.model.errors import UsageError
 from tekmemo_git.model.rows import KINDS
 from tekmemo_git.records.workspace import Workspace
+
+Typed = str | os.PathLike[str] | Iterable[str | os.PathLike[str]] | None
 
 
 def known_kind(workspace: Workspace, typed: str) -> str:
@@ -18,3 +25,35 @@ def known_kind(workspace: Workspace, typed: str) -> str:
     if name not in (*KINDS, *(each["name"] for each in types)):
         raise UsageError(f"unknown kind {typed!r}; use {', '.join(KINDS)} or a node's type")
     return name
+
+
+def checked_filters(
+    workspace: Workspace,
+    kinds: Typed = None,
+    tags: Typed = None,
+    paths: Typed = None,
+    **others: Any,
+) -> Filters:
+    """Paths are absolute, or from the top of the tree. `others` are the rest of `Filters`."""
+    known = [known_kind(workspace, kind) for kind in _listed("kind", kinds)]
+    return Filters(
+        known, [tag.strip() for tag in _listed("tags", tags)], from_root(workspace, paths), **others
+    )
+
+
+def from_root(workspace: Workspace, paths: Typed) -> list[str]:
+    repo, typed = workspace.repo, _listed("paths", paths)
+    if any("\0" in path for path in typed):
+        raise UsageError("a path cannot hold a NUL character")
+    return [repo.path_from_root(str(repo.root / path)) for path in typed]
+
+
+def _listed(name: str, typed: Typed) -> list[str]:
+    """One value stands for a list of one, and is not taken letter by letter."""
+    if typed is None:
+        return []
+    values = [typed] if isinstance(typed, str) or not isinstance(typed, Iterable) else list(typed)
+    texts = [os.fspath(each) for each in values if isinstance(each, str | os.PathLike)]
+    if len(texts) != len(values):
+        raise UsageError(f"{name} takes text, or a list of texts")
+    return texts

@@ -10,9 +10,8 @@ from tekmemo_git.evidence.messages import revert_marks
 from tekmemo_git.evidence.passages import Passage
 from tekmemo_git.evidence.places import committed_paths
 from tekmemo_git.git.repo import Repo
-from tekmemo_git.index.index import Index
-from tekmemo_git.model.rows import LIVE_STATUSES, Row, is_inferred
-from tekmemo_git.records.read import in_force
+from tekmemo_git.model.rows import LIVE_STATUSES, RecordRow, is_inferred
+from tekmemo_git.records.view import View
 from tekmemo_git.search.ask.records import Match, record_text
 from tekmemo_git.search.copies import says_the_same
 from tekmemo_git.search.scores import Scored, best_first
@@ -23,7 +22,7 @@ _BY_CHANCE = 0.34
 
 
 def with_doubts(
-    memory: Index, found: Iterable[Scored], reverts: Mapping[str, str], matches: Sequence[Match]
+    memory: View, found: Iterable[Scored], reverts: Mapping[str, str], matches: Sequence[Match]
 ) -> list[Scored]:
     """What was reverted or superseded is marked so, and falls behind."""
     marked = []
@@ -44,20 +43,20 @@ def is_code_gone(index: EvidenceIndex, repo: Repo, commit: Entry) -> bool:
 
 
 def _doubts(
-    memory: Index, passage: Passage, reverts: Mapping[str, str], matches: Sequence[Match]
+    memory: View, passage: Passage, reverts: Mapping[str, str], matches: Sequence[Match]
 ) -> Iterator[str]:
     yield from revert_marks(reverts, passage.commit)
-    stated = memory.with_facet("commit", passage.commit) if passage.commit else []
+    stated = memory.citing(passage.commit) if passage.commit else []
     stated += [old for new, old in matches if old and _states(passage, old, new)]
     for record in stated:
         if record["status"] == "superseded":
-            successors = " and ".join(each["id"] for each in in_force(memory, record))
+            successors = " and ".join(each["id"] for each in memory.in_force(record))
             yield f"superseded by {successors}" if successors else "superseded"
         # Rejecting a guess says that the guess was wrong, and nothing about its commit.
         elif record["status"] not in LIVE_STATUSES and not is_inferred(record):
             yield f"{record['status']} as {record['id']}"
 
 
-def _states(passage: Passage, old: Row, new: Row) -> bool:
+def _states(passage: Passage, old: RecordRow, new: RecordRow) -> bool:
     old_text, new_text = record_text(old), record_text(new)
     return says_the_same(passage.text, old_text) and not says_the_same(passage.text, new_text)

@@ -5,11 +5,12 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
+from typing import cast
 
 from tekmemo_git.evidence.reasons import explains, reasoning
 from tekmemo_git.evidence.terms import terms
 from tekmemo_git.gate.engine import REDACTED, Gate
-from tekmemo_git.model.rows import Row
+from tekmemo_git.model.rows import PassageRow
 from tekmemo_git.records.workspace import Workspace
 from tekmemo_git.search.scores import Scored
 from tekmemo_git.system.terminal import one_line
@@ -21,9 +22,11 @@ _KEY_LINE = re.compile(r"(?m)^(?=.*[a-z])(?=.*[A-Z])[ \t]*[A-Za-z0-9+/]{60,}=*$"
 _REASON_WEIGHT, _OPENING_WEIGHT = 0.15, 0.1
 
 
-def quoted(workspace: Workspace, found: Sequence[Scored], wanted: Mapping[str, float]) -> list[Row]:
+def quoted(
+    workspace: Workspace, found: Sequence[Scored], wanted: Mapping[str, float]
+) -> list[PassageRow]:
     """`wanted` has the terms that an answer would use, with weights that add up to 1."""
-    return [
+    rows = [
         {
             "type": passage.type,
             "score": round(score, 2),
@@ -35,6 +38,7 @@ def quoted(workspace: Workspace, found: Sequence[Scored], wanted: Mapping[str, f
         }
         for score, passage in found
     ]
+    return cast(list[PassageRow], rows)
 
 
 def masked(workspace: Workspace, text: str) -> str:

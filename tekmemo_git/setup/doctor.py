@@ -10,7 +10,7 @@ from tekmemo_git.git.refs import SHARED
 from tekmemo_git.git.remote import is_connected, memory_remote, remotes
 from tekmemo_git.index.index import Index, index_folder
 from tekmemo_git.model.errors import MemoError
-from tekmemo_git.model.rows import Row
+from tekmemo_git.model.rows import Json
 from tekmemo_git.plugins.manager import discover
 from tekmemo_git.records.read import broken_entries
 from tekmemo_git.records.workspace import Workspace
@@ -21,12 +21,12 @@ Findings = Iterator[tuple[str, str | None]]
 _INIT = "run `git memo init`"
 
 
-def examine(workspace: Workspace) -> list[Row]:
+def examine(workspace: Workspace) -> list[Json]:
     checks = (_hooks, _gate, _refspec, _index, _store, _model, _plugins)
     return [row for check in checks for row in _run(check, workspace)]
 
 
-def _run(check: Callable[[Workspace], Findings], workspace: Workspace) -> list[Row]:
+def _run(check: Callable[[Workspace], Findings], workspace: Workspace) -> list[Json]:
     name = check.__name__.lstrip("_")
     try:
         found = list(check(workspace))
@@ -66,10 +66,10 @@ def _refspec(workspace: Workspace) -> Findings:
 def _index(workspace: Workspace) -> Findings:
     try:
         index = Index(index_folder(workspace.repo.state_dir), workspace.lock_timeout)
-        (verdict,) = index.db.execute("PRAGMA quick_check(1)").fetchone()
+        verdict = index.damage()
     except (sqlite3.DatabaseError, OSError) as error:
         verdict = str(error)
-    if verdict == "ok":
+    if verdict is None:
         yield "it is sound", None
     else:
         yield f"it cannot be used ({verdict})", "run `git memo reindex`"

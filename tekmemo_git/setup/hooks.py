@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import re
-import shlex
 import shutil
 import sys
 import sysconfig
@@ -13,8 +12,8 @@ from pathlib import Path
 from tekmemo_git.git.repo import Repo
 from tekmemo_git.ingestion.progress import start_from_here
 from tekmemo_git.setup import chain, places
-from tekmemo_git.setup.places import RUNNER, STAGES
-from tekmemo_git.system.locations import shipped
+from tekmemo_git.setup.places import STAGES
+from tekmemo_git.setup.runner import RUNNER, program_in, runner_path, runner_text
 
 _INIT = "run `git memo init`"
 _FRAMEWORK_CONFIG = ".pre-commit-config.yaml"
@@ -22,7 +21,7 @@ _FRAMEWORK_IDS = {"pre-commit": "secrets", "pre-merge-commit": "secrets", "commi
 
 
 def install_hooks(repo: Repo) -> list[str]:
-    chain.write_executable(places.runner_path(repo), _runner(_program()))
+    chain.write_executable(runner_path(repo), runner_text(_program()))
     start_from_here(repo)
     stages = [stage for stage in STAGES if not places.called_by_hand(repo, stage)]
     if places.runs_config_hooks(repo):
@@ -38,8 +37,8 @@ def install_hooks(repo: Repo) -> list[str]:
 
 def uninstall_hooks(repo: Repo) -> list[str]:
     by_hand = [stage for stage in STAGES if places.called_by_hand(repo, stage)]
-    removed = [_remove_files(repo), _remove_config(repo), places.runner_path(repo).exists()]
-    places.runner_path(repo).unlink(missing_ok=True)
+    removed = [_remove_files(repo), _remove_config(repo), runner_path(repo).exists()]
+    runner_path(repo).unlink(missing_ok=True)
     lines = ["Removed the hooks." if any(removed) else "No hooks of ours were installed."]
     for hook in chain.tidy(places.own_folder(repo)):
         lines.append(f"Your earlier hook is still in {hook}, since another has taken its place.")
@@ -53,7 +52,7 @@ def uninstall_hooks(repo: Repo) -> list[str]:
 def hook_problems(repo: Repo) -> list[tuple[str, str]]:
     """Each thing that keeps git from running our hooks, and how to mend it."""
     missed = [s for s in STAGES if not places.reaches_ours(repo, s) and not _by_framework(repo, s)]
-    runner = places.script(places.runner_path(repo))
+    runner = places.script(runner_path(repo))
     problems = _runner_problems(runner) if runner else []
     if any(places.runs_twice(repo, stage) for stage in STAGES):
         problems.append(("our hooks run twice: from git config, and from a line in yours", _INIT))
@@ -147,16 +146,10 @@ def _by_framework(repo: Repo, stage: str) -> bool:
 
 
 def _runner_problems(runner: str) -> list[tuple[str, str]]:
-    named = re.search(r"(?m)^program=(.+)$", runner)
-    program = "".join(shlex.split(named[1])) if named else ""
+    program = program_in(runner)
     if not os.access(program, os.X_OK):
         return [(f"the hooks call {program or 'git-memo'}, which is not there", _INIT)]
-    return [] if runner == _runner(program) else [("the hooks are from another release", _INIT)]
-
-
-def _runner(program: str) -> str:
-    text = places.script(shipped("hooks") / RUNNER)
-    return text.replace("\nprogram=\n", f"\nprogram={shlex.quote(program)}\n", 1)
+    return [] if runner == runner_text(program) else [("the hooks are from another release", _INIT)]
 
 
 def _program() -> str:

@@ -72,7 +72,7 @@ def _replay(store: Store, older: Snapshot, newer: Snapshot) -> str:
         if not any(newer.get(table, key) for table in FORGETTABLE):
             scrub(draft, key, events)
     tree = draft.write_tree()
-    if newer.root is not None and tree == str(newer.root.id):
+    if tree == newer.tree:
         return newer.commit
     return store.new_commit(tree, [newer.commit], "replay across a purge")
 

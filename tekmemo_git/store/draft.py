@@ -5,10 +5,10 @@ from __future__ import annotations
 import json
 from collections.abc import Iterator
 
-from tekmemo_git.model.rows import Row, digest
+from tekmemo_git.model.encoding import digest
 from tekmemo_git.store.objects import Objects
 from tekmemo_git.store.snapshot import Snapshot
-from tekmemo_git.store.tables import CORE, FOLDER, MANIFEST, NOTES, Entry, Page, Table
+from tekmemo_git.store.tables import CORE, FOLDER, MANIFEST, NOTES, AnyTable, Entry, Page, R, Table
 
 PAGE_ROWS = 200
 
@@ -16,27 +16,27 @@ PAGE_ROWS = 200
 class Draft(Snapshot):
     def __init__(self, objects: Objects, commit: str | None) -> None:
         super().__init__(objects, commit)
-        self._touched: set[tuple[Table, str]] = set()
+        self._touched: set[tuple[AnyTable, str]] = set()
         self._files: dict[str, bytes | None] = {}
 
     @property
     def changed(self) -> bool:
         return bool(self._touched or self._files)
 
-    def put(self, table: Table, row: Row) -> None:
+    def put(self, table: Table[R], row: R) -> None:
         self.set_entry(table, row[table.key], Entry(table.encode(row), row))
 
-    def delete(self, table: Table, key: str) -> None:
+    def delete(self, table: AnyTable, key: str) -> None:
         self.discard(table, self.prefix_of(table, key), key)
 
-    def set_entry(self, table: Table, key: str, entry: Entry) -> None:
+    def set_entry(self, table: AnyTable, key: str, entry: Entry) -> None:
         prefix = self.prefix_of(table, key)
         page = self.page(table, prefix)
         if page.get(key) != entry:
             page[key] = entry
             self._touched.add((table, prefix))
 
-    def discard(self, table: Table, prefix: str, key: str) -> None:
+    def discard(self, table: AnyTable, prefix: str, key: str) -> None:
         """Remove an entry from a known page. A broken entry's key does not lead to its page."""
         if self.page(table, prefix).pop(key, None):
             self._touched.add((table, prefix))
@@ -62,7 +62,7 @@ class Draft(Snapshot):
         return self.objects.new_tree(self.root, inside)
 
 
-def _page_files(table: Table, prefix: str, page: Page) -> Iterator[tuple[str, bytes | None]]:
+def _page_files(table: AnyTable, prefix: str, page: Page) -> Iterator[tuple[str, bytes | None]]:
     if len(page) <= PAGE_ROWS:
         keep = page or not prefix
         yield table.page_path(prefix), table.write_page(list(page.values())) if keep else None

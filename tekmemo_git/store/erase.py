@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 
 from tekmemo_git.git.refs import PENDING, SHARED, TRACKING_PREFIX
-from tekmemo_git.model.rows import Row, digest
+from tekmemo_git.model.encoding import digest
+from tekmemo_git.model.rows import EventRow
 from tekmemo_git.store.draft import Draft
 from tekmemo_git.store.store import Store
 from tekmemo_git.store.tables import EVENTS, FORGETTABLE
@@ -16,7 +17,7 @@ from tekmemo_git.system.terminal import progress
 _REPLACES = "Replaces: "
 
 
-def scrub(draft: Draft, key: str, events: Iterable[Row]) -> None:
+def scrub(draft: Draft, key: str, events: Iterable[EventRow]) -> None:
     """Remove a row, any broken copy of it, and what the given events of the ledger say of it."""
     for table in FORGETTABLE:
         prefix = draft.prefix_of(table, key)
@@ -25,7 +26,8 @@ def scrub(draft: Draft, key: str, events: Iterable[Row]) -> None:
                 draft.discard(table, prefix, name)
     for event in events:
         if event["metadata"].get("id") == key and draft.get(EVENTS, event["id"]):
-            draft.put(EVENTS, {**event, "summary": "[purged]", "metadata": {"id": key}})
+            scrubbed: EventRow = {**event, "summary": "[purged]", "metadata": {"id": key}}
+            draft.put(EVENTS, scrubbed)
 
 
 def rewrite_history(store: Store, tip: str, keys: Sequence[str]) -> str:

@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from tekmemo_git.git.repo import Repo
-from tekmemo_git.model.rows import CONFLICTED, Row, digest, timestamp, union
+from tekmemo_git.model.encoding import digest, timestamp, union
+from tekmemo_git.model.rows import CONFLICTED, EdgeRow, EventRow, Json, Tombstone
 from tekmemo_git.store.draft import Draft
 from tekmemo_git.store.snapshot import Snapshot, changes
 from tekmemo_git.store.tables import (
@@ -19,8 +20,8 @@ from tekmemo_git.store.tables import (
     FORGOTTEN,
     TABLES,
     TYPES,
+    AnyTable,
     Entry,
-    Table,
 )
 
 _SETS = ("tags", "sourceRefs", "paths", "supersedes", "aliases")
@@ -28,7 +29,7 @@ _OBJECTS = ("metadata", "data", "extra")
 # Two sides may differ in these without anyone's words being lost.
 _BOOKKEEPING = (
     *("createdAt", "updatedAt", "author", "tierReason", "anchor"),
-    *("enrichment", "metadata.enrichment", "metadata.sourceDigest"),
+    *("enrichment", "metadata.enrichment", "metadata.sourceDigest", "metadata.statusReason"),
     *("label", "nodes"),  # An edge's id pins these, but for letter case and order.
 )
 # With no common ancestor, the status that is further along was reached later.
@@ -60,12 +61,12 @@ def merge(repo: Repo, ours: Draft, base: Snapshot, theirs: Snapshot) -> None:
     ours.set_core(_merge_text(repo, base.core, ours.core, theirs.core))
 
 
-def _drop_mended(ours: Draft, table: Table, key: str) -> None:
+def _drop_mended(ours: Draft, table: AnyTable, key: str) -> None:
     for prefix, _ in ours.blobs(table):
         ours.discard(table, prefix, key)
 
 
-def _merge_entry(ours: Draft, table: Table, key: str, base: Row | None, entry: Entry) -> None:
+def _merge_entry(ours: Draft, table: AnyTable, key: str, base: Json | None, entry: Entry) -> None:
     theirs, mine = entry.row, ours.get(table, key)
     assert theirs
     if table in FORGETTABLE and ours.is_forgotten(key, theirs["generation"]):
@@ -74,7 +75,8 @@ def _merge_entry(ours: Draft, table: Table, key: str, base: Row | None, entry: E
         ours.set_entry(table, key, entry)
     elif table is FORGOTTEN:
         purged = mine["purged"] or theirs["purged"]
-        ours.put(table, {**max(mine, theirs, key=lambda row: row["generation"]), "purged": purged})
+        later: Tombstone = max(mine, theirs, key=lambda row: row["generation"])
+        ours.put(FORGOTTEN, later | {"purged": purged})
     elif table not in FORGETTABLE:
         ours.put(table, max(mine, theirs, key=_canonical))
     elif mine["generation"] != theirs["generation"]:
@@ -83,7 +85,7 @@ def _merge_entry(ours: Draft, table: Table, key: str, base: Row | None, entry: E
         _merge_row(ours, table, base or {}, mine, theirs)
 
 
-def _merge_row(ours: Draft, table: Table, base: Row, mine: Row, theirs: Row) -> None:
+def _merge_row(ours: Draft, table: AnyTable, base: Json, mine: Json, theirs: Json) -> None:
     # The later edit wins; the text settles a tie, so that every clone picks the same side.
     loser, winner = sorted((mine, theirs), key=lambda r: (r.get("updatedAt", ""), _canonical(r)))
     losses: list[Loss] = []
@@ -95,7 +97,7 @@ def _merge_row(ours: Draft, table: Table, base: Row, mine: Row, theirs: Row) -> 
         ours.put(EVENTS, _conflict_event(merged[table.key], loss))
 
 
-def _merge_fields(base: Row, winner: Row, loser: Row, parent: str, losses: list[Loss]) -> Row:
+def _merge_fields(base: Json, winner: Json, loser: Json, parent: str, losses: list[Loss]) -> Json:
     merged = {}
     for name in {**winner, **loser}:
         old, kept, other = (row.get(name, _ABSENT) for row in (base, winner, loser))
@@ -132,7 +134,7 @@ def _same_words(first: Any, second: Any) -> bool:
     return isinstance(first, str) and isinstance(second, str) and first.split() == second.split()
 
 
-def _conflict_event(key: str, loss: Loss) -> Row:
+def _conflict_event(key: str, loss: Loss) -> EventRow:
     field, kept, lost = loss
     return {
         # Clones that make the same merge write the same event.
@@ -159,11 +161,11 @@ def _drop_dangling_edges(ours: Draft, base: Snapshot, theirs: Snapshot) -> None:
         gone = [end for end in edge["nodes"] if not any(ours.get(t, end) for t in FORGETTABLE)]
         if any(ours.get(FORGOTTEN, end) for end in gone) and ours.get(EDGES, edge["id"]):
             ours.delete(EDGES, edge["id"])
-            tombstone = {"key": edge["id"], "generation": edge["generation"], "purged": False}
+            tombstone = Tombstone(key=edge["id"], generation=edge["generation"], purged=False)
             ours.put(FORGOTTEN, tombstone)
 
 
-def _new_edges(base: Snapshot, *sides: Snapshot) -> Iterator[Row]:
+def _new_edges(base: Snapshot, *sides: Snapshot) -> Iterator[EdgeRow]:
     for side in sides:
         yield from (new.row for _, _, new in changes(base, side, EDGES) if new and new.row)
 

@@ -12,7 +12,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from tekmemo_git.model.rows import Row, compact_json
+from tekmemo_git.model.encoding import compact_json
+from tekmemo_git.model.rows import Json
 from tekmemo_git.model.values import ImportItem
 
 TITLE = "# Notes\n\n"
@@ -37,7 +38,7 @@ _HEADER = re.compile(r"(?:\s*\n(?=- (?i:id|kind): ))?((?:- [\w.-]+:.*(?:\n|\Z))*
 _REFS_KEY = re.compile(r"_*sourceRefs")
 
 
-def encode(record: Row) -> str:
+def encode(record: Json) -> str:
     title = f" — {_write_text(record['title'])}" if "title" in record else ""
     header = {name: _write_field(name, record[name]) for name in _FIELDS if name in record}
     header = {
@@ -64,7 +65,7 @@ def join(entries: list[str]) -> str:
     return TITLE + "".join(sorted(entries, key=lambda entry: entry.startswith("## ")))
 
 
-def decode(entry: str) -> Row:
+def decode(entry: str) -> Json:
     """Raises ValueError, with the cause, for an entry that cannot be read."""
     first_line, _, rest = entry.partition("\n")
     heading = _HEADING.fullmatch(first_line.rstrip())
@@ -72,7 +73,7 @@ def decode(entry: str) -> Row:
         raise ValueError("its heading is not `## TIME` or `## TIME — Title`")
     header, body = _read_header(rest)
     ours = "generation" in header
-    record: Row = {name: [] for name in _LISTS}
+    record: Json = {name: [] for name in _LISTS}
     record |= {
         name: _read_field(name, header.pop(name), ours) for name in _FIELDS if name in header
     }
@@ -127,7 +128,7 @@ def _write_field(name: str, value: Any) -> str:
     return compact_json(value)
 
 
-def _write_metadata(record: Row) -> Row:
+def _write_metadata(record: Json) -> Json:
     # Source refs ride inside `metadata`, so a user's own key of that name steps aside.
     own = {f"_{k}" if _REFS_KEY.fullmatch(k) else k: v for k, v in record["metadata"].items()}
     return own | ({"sourceRefs": record["sourceRefs"]} if record["sourceRefs"] else {})
@@ -155,7 +156,7 @@ def _read_field(name: str, text: str, ours: bool) -> Any:
     return [] if text.lower() == "none" else [item for item in items if item]
 
 
-def _read_metadata(text: str) -> Row:
+def _read_metadata(text: str) -> Json:
     stored = _read_json("metadata", text)
     if not isinstance(stored, dict):
         raise ValueError("its metadata is not a JSON object")
@@ -164,7 +165,7 @@ def _read_metadata(text: str) -> Row:
     return {"sourceRefs": refs, "metadata": own}
 
 
-def _lift_id(record: Row) -> None:
+def _lift_id(record: Json) -> None:
     """TekMemo often keeps a note's id in its metadata."""
     if record.setdefault("id", record["metadata"]["id"]) == record["metadata"]["id"]:
         del record["metadata"]["id"]

@@ -10,10 +10,21 @@ import json
 from collections.abc import Iterator
 from functools import cached_property
 
+from tekmemo_git.model.encoding import digest
 from tekmemo_git.model.errors import StoreError
-from tekmemo_git.model.rows import Row, digest
+from tekmemo_git.model.rows import Json
 from tekmemo_git.store.objects import Node, Objects, Tree
-from tekmemo_git.store.tables import CORE, FOLDER, FORGOTTEN, MANIFEST, Entry, Page, Table
+from tekmemo_git.store.tables import (
+    CORE,
+    FOLDER,
+    FORGOTTEN,
+    MANIFEST,
+    AnyTable,
+    Entry,
+    Page,
+    R,
+    Table,
+)
 
 FORMAT = 1
 DIGITS = "0123456789abcdef"
@@ -27,9 +38,13 @@ class Snapshot:
         self.objects, self.commit = objects, commit
         self.root = objects.root(commit) if commit else None
         self._top = objects.folder(self.root, FOLDER)
-        self._folders: dict[tuple[Table, str], Tree | None] = {}
-        self._pages: dict[tuple[Table, str], Page] = {}
+        self._folders: dict[tuple[AnyTable, str], Tree | None] = {}
+        self._pages: dict[tuple[AnyTable, str], Page] = {}
         self.manifest = self._read_manifest() if commit else {"format": FORMAT, "epoch": 0}
+
+    @property
+    def tree(self) -> str | None:
+        return _id(self.root)
 
     @property
     def epoch(self) -> int:
@@ -39,7 +54,7 @@ class Snapshot:
     def core(self) -> str:
         return self._read_file(CORE).decode("utf-8-sig", "replace")
 
-    def get(self, table: Table, key: str) -> Row | None:
+    def get(self, table: Table[R], key: str) -> R | None:
         entry = self.page(table, self.prefix_of(table, key)).get(key)
         return entry.row if entry else None
 
@@ -47,51 +62,51 @@ class Snapshot:
         tombstone = self.get(FORGOTTEN, key)
         return tombstone is not None and tombstone["generation"] >= generation
 
-    def rows(self, table: Table) -> Iterator[Row]:
+    def rows(self, table: Table[R]) -> Iterator[R]:
         """The committed rows. A draft's own changes are not among them."""
         return (entry.row for _, entry in self.entries(table) if entry.row)
 
-    def entries(self, table: Table, prefix: str = "") -> Iterator[tuple[str, Entry]]:
+    def entries(self, table: AnyTable, prefix: str = "") -> Iterator[tuple[str, Entry]]:
         for page_prefix, blob in self.blobs(table, prefix):
             yield from table.read_page(self.objects.read(blob), page_prefix).items()
 
-    def blobs(self, table: Table, prefix: str = "") -> Iterator[tuple[str, Node]]:
+    def blobs(self, table: AnyTable, prefix: str = "") -> Iterator[tuple[str, Node]]:
         if self.folder(table, prefix) is not None:
             for digit in DIGITS:
                 yield from self.blobs(table, prefix + digit)
         elif (blob := self.blob(table, prefix)) is not None:
             yield prefix, blob
 
-    def prefix_of(self, table: Table, key: str) -> str:
+    def prefix_of(self, table: AnyTable, key: str) -> str:
         hashed, length = digest(key), 0
         while self.folder(table, hashed[:length]) is not None:
             length += 1
         return hashed[:length]
 
-    def page(self, table: Table, prefix: str) -> Page:
+    def page(self, table: AnyTable, prefix: str) -> Page:
         if (table, prefix) not in self._pages:
             self._pages[table, prefix] = dict(self.entries(table, prefix))
         return self._pages[table, prefix]
 
-    def folder(self, table: Table, prefix: str) -> Tree | None:
+    def folder(self, table: AnyTable, prefix: str) -> Tree | None:
         if len(prefix) > MAX_PREFIX:
             raise StoreError(f"the pages of {table.path} are nested deeper than any can be")
         if (table, prefix) not in self._folders:
             self._folders[table, prefix] = self.objects.folder(*self._place(table, prefix))
         return self._folders[table, prefix]
 
-    def blob(self, table: Table, prefix: str) -> Node | None:
+    def blob(self, table: AnyTable, prefix: str) -> Node | None:
         parent, name = self._place(table, prefix)
         return self.objects.file(parent, name + table.suffix)
 
-    def _place(self, table: Table, prefix: str) -> tuple[Tree | None, str]:
+    def _place(self, table: AnyTable, prefix: str) -> tuple[Tree | None, str]:
         return (self.folder(table, prefix[:-1]), prefix[-1]) if prefix else (self._top, table.path)
 
     def _read_file(self, path: str) -> bytes:
         blob = self.objects.file(self._top, path)
         return b"" if blob is None else self.objects.read(blob)
 
-    def _read_manifest(self) -> Row:
+    def _read_manifest(self) -> Json:
         try:
             manifest = json.loads(self._read_file(MANIFEST))
         except (ValueError, RecursionError):
@@ -110,7 +125,9 @@ class Snapshot:
         )
 
 
-def changed_prefixes(old: Snapshot, new: Snapshot, table: Table, prefix: str = "") -> Iterator[str]:
+def changed_prefixes(
+    old: Snapshot, new: Snapshot, table: AnyTable, prefix: str = ""
+) -> Iterator[str]:
     """The smallest parts of a table that differ, found without reading a page."""
     before, after = old.folder(table, prefix), new.folder(table, prefix)
     if before is not None and after is not None:
@@ -122,7 +139,7 @@ def changed_prefixes(old: Snapshot, new: Snapshot, table: Table, prefix: str = "
 
 
 def changes(
-    old: Snapshot, new: Snapshot, table: Table
+    old: Snapshot, new: Snapshot, table: AnyTable
 ) -> Iterator[tuple[str, Entry | None, Entry | None]]:
     """Each key whose entry differs, with the entry before and after."""
     for prefix in changed_prefixes(old, new, table):

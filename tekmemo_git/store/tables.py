@@ -3,9 +3,20 @@
 from __future__ import annotations
 
 import json
-from typing import Any, NamedTuple
+from collections.abc import Mapping
+from typing import Any, Generic, NamedTuple, TypeVar
 
-from tekmemo_git.model.rows import MAX_JSON_DEPTH, Row, compact_json, digest, nesting
+from tekmemo_git.model.encoding import compact_json, digest, nesting
+from tekmemo_git.model.rows import (
+    MAX_JSON_DEPTH,
+    EdgeRow,
+    EventRow,
+    Json,
+    NodeRow,
+    NodeTypeRow,
+    RecordRow,
+    Tombstone,
+)
 from tekmemo_git.store import notes_format, shapes
 
 FOLDER = ".tekmemo"
@@ -17,26 +28,29 @@ _MAX_ENTRY = 2_000_000
 _MAX_DEPTH = MAX_JSON_DEPTH + 8
 
 
+R = TypeVar("R", bound=Mapping[str, Any])
+
+
 class Entry(NamedTuple):
     """A row with the text that it was read from, or broken text with what is wrong with it."""
 
     text: str
-    row: Row | None
+    row: Any  # None if it is broken.
     problem: str = ""
 
 
 Page = dict[str, Entry]
 
 
-class Table:
-    """JSON Lines, one row a line."""
+class Table(Generic[R]):
+    """JSON Lines, one row a line. `R` is the type of a row that fits `shape`."""
 
     suffix = ".jsonl"
 
     def __init__(self, name: str, path: str, key: str, shape: dict[str, Any]) -> None:
         self.name, self.path, self.key, self.shape = name, path, key, shape
 
-    def encode(self, row: Row, /) -> str:
+    def encode(self, row: Any, /) -> str:
         return compact_json(row) + "\n"
 
     def decode(self, text: str, /) -> Any:
@@ -69,10 +83,10 @@ class Table:
     def write_page(self, entries: list[Entry]) -> bytes:
         return self.join([entry.text for entry in entries]).encode(errors="surrogateescape")
 
-    def _read_row(self, text: str) -> Row:
+    def _read_row(self, text: str) -> Json:
         if len(text) > _MAX_ENTRY:
             raise ValueError("it is too large")
-        row: Row = self.decode(text)
+        row: Json = self.decode(text)
         shapes.check(row, self.shape)
         if text.count("[") + text.count("{") > _MAX_DEPTH and nesting(row) > _MAX_DEPTH:
             raise ValueError("it is nested too deeply")
@@ -80,7 +94,7 @@ class Table:
         return row
 
 
-class NotesTable(Table):
+class NotesTable(Table[RecordRow]):
     """Markdown, one record an entry."""
 
     suffix = ".md"
@@ -91,12 +105,13 @@ class NotesTable(Table):
 
 
 NOTES = NotesTable("record", "memory/notes", "id", shapes.RECORD)
-NODES = Table("node", "graph/nodes", "key", shapes.NODE)
-EDGES = Table("edge", "graph/edges", "id", shapes.EDGE)
-TYPES = Table("node_type", "graph/types", "name", shapes.NODE_TYPE)
-EVENTS = Table("event", "events/memory-events", "id", shapes.EVENT)
-FORGOTTEN = Table("tombstone", "memory/forgotten", "key", shapes.TOMBSTONE)
+NODES = Table[NodeRow]("node", "graph/nodes", "key", shapes.NODE)
+EDGES = Table[EdgeRow]("edge", "graph/edges", "id", shapes.EDGE)
+TYPES = Table[NodeTypeRow]("node_type", "graph/types", "name", shapes.NODE_TYPE)
+EVENTS = Table[EventRow]("event", "events/memory-events", "id", shapes.EVENT)
+FORGOTTEN = Table[Tombstone]("tombstone", "memory/forgotten", "key", shapes.TOMBSTONE)
 
+AnyTable = Table[Any]
 # These share one space of keys, and one table of tombstones.
-FORGETTABLE = (NOTES, NODES, EDGES)
-TABLES = (FORGOTTEN, *FORGETTABLE, TYPES, EVENTS)
+FORGETTABLE: tuple[AnyTable, ...] = (NOTES, NODES, EDGES)
+TABLES: tuple[AnyTable, ...] = (FORGOTTEN, *FORGETTABLE, TYPES, EVENTS)

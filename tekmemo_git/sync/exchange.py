@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import random
 import time
+from collections.abc import Callable
 from contextlib import suppress
+from typing import TypedDict
 
 from tekmemo_git.git.refs import SHARED, tracking_ref
 from tekmemo_git.git.remote import connect, remote_ref, remotes
 from tekmemo_git.git.repo import Repo
 from tekmemo_git.model.errors import GitError, MemoError, StoreError
-from tekmemo_git.model.rows import Row
 from tekmemo_git.records.workspace import Workspace
 from tekmemo_git.store.absorb import absorb
 from tekmemo_git.sync.transport import Transport
@@ -18,18 +19,33 @@ from tekmemo_git.sync.transport import Transport
 _ATTEMPTS = 10
 
 
+class Synced(TypedDict):
+    remote: str
+    received: bool
+    sent: bool
+
+
 def fetch(workspace: Workspace, unattended: bool = False) -> str | None:
     """Merge the remote's memory into ours. Gives the remote's tip."""
     return pull(workspace, open_transport(workspace.repo, unattended))
 
 
-def sync(workspace: Workspace, unattended: bool = False) -> Row:
-    """Gives the `remote`, and whether anything was `received` from it and `sent` to it."""
+def sync(
+    workspace: Workspace,
+    unattended: bool = False,
+    before_sending: Callable[[Transport], object] | None = None,
+) -> Synced:
     repo = workspace.repo
     transport = open_transport(repo, unattended)
     before = repo.commit_id(SHARED)
-    sent = _push(workspace, transport, pull(workspace, transport))
-    return {"remote": transport.remote, "received": repo.commit_id(SHARED) != before, "sent": sent}
+    theirs = pull(workspace, transport)
+    own = repo.commit_id(SHARED)
+    if before_sending:
+        before_sending(transport)
+    ready = repo.commit_id(SHARED) if before_sending else own
+    sent = _push(workspace, transport, theirs)
+    received = own != before or repo.commit_id(SHARED) != ready
+    return {"remote": transport.remote, "received": received, "sent": sent}
 
 
 def open_transport(repo: Repo, unattended: bool = False) -> Transport:

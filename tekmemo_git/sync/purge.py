@@ -5,8 +5,7 @@ from __future__ import annotations
 from tekmemo_git.evidence import current as evidence
 from tekmemo_git.git.refs import SHARED, TRACKING_PREFIX
 from tekmemo_git.git.remote import remotes
-from tekmemo_git.index.index import Index
-from tekmemo_git.model.rows import Row, key_of
+from tekmemo_git.model.rows import Json, Tombstone, key_of
 from tekmemo_git.records.change import Change
 from tekmemo_git.records.workspace import Workspace
 from tekmemo_git.store.erase import replace_history, rewrite_history
@@ -14,13 +13,15 @@ from tekmemo_git.store.tables import EDGES, FORGETTABLE, FORGOTTEN
 from tekmemo_git.sync.exchange import open_transport, pull
 
 
-def purge(workspace: Workspace, key: str) -> Row:
+def purge(workspace: Workspace, key: str) -> Json:
     """If the remote refuses, nothing changes here either, so that the purge can be run again."""
     store, repo = workspace.store, workspace.repo
     transport = open_transport(repo) if remotes(repo) else None
     theirs = transport and pull(workspace, transport)
-    index = workspace.index()
-    keys = [key, *_made_from(index, key)]
+    workspace.index()
+    index = workspace.index_for_writer()
+    # What a model made from this one's text may repeat it.
+    keys = [key, *map(key_of, index.made_from(key))]
     with store.locked() as tips:
         before = Change(store, workspace.plugins, index, tips, "user")
         rewritten = {SHARED: rewrite_history(store, tips[SHARED], keys)} if SHARED in tips else {}
@@ -38,19 +39,14 @@ def purge(workspace: Workspace, key: str) -> Row:
         packed = replace_history(store, tips, tip, keys)
     workspace.discard_index()
     evidence.discard(repo)  # It may hold the text too, from a commit that was rewritten since.
+    workspace.tell_plugins("purge", change.events)
     remote = transport.remote if transport and theirs else None
     return {"id": key, "epoch": change.shared.epoch, "remote": remote, "packedObjects": packed}
 
 
-def _made_from(index: Index, key: str) -> list[str]:
-    """The nodes and edges that a model made from this one's text, which they may repeat."""
-    made = index.rows("type != 'record' AND json_extract(row, '$.enrichment.about') = ?", key)
-    return [key_of(row) for row in made]
-
-
 def _mark_purged(change: Change, key: str, generation: int) -> None:
-    change.shared.put(FORGOTTEN, {"key": key, "generation": generation, "purged": True})
-    for edge in change.index.with_facet("end", key):
+    change.shared.put(FORGOTTEN, Tombstone(key=key, generation=generation, purged=True))
+    for edge in change.index.edges_at(key):
         change.add_tombstone(EDGES, edge)
     change.log("memory.purged", "erased from history", {"id": key})
 

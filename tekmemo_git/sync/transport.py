@@ -44,6 +44,10 @@ class Transport:
     def lists(self, pattern: str) -> bool:
         return bool(self._git("ls-remote", "--", self.remote, pattern).strip())
 
+    def branches(self) -> dict[str, str]:
+        listed = self._git("ls-remote", "--heads", "--", self.remote).split()
+        return dict(zip(listed[1::2], listed[::2], strict=True))
+
     def fetch(self) -> str | None:
         """Bring the remote's memory whole, and give its tip."""
         clear_stale_ref_locks(self.repo.common_dir, tracking_ref(self.remote))

@@ -6,8 +6,9 @@ import json
 from pathlib import Path
 
 from tekmemo_git.git.refs import SHARED
+from tekmemo_git.model.encoding import timestamp
 from tekmemo_git.model.errors import MemoError
-from tekmemo_git.model.rows import Row, timestamp
+from tekmemo_git.model.rows import Json
 from tekmemo_git.records.workspace import Workspace, retry_on_damage
 from tekmemo_git.store.tables import (
     CORE,
@@ -23,11 +24,11 @@ from tekmemo_git.store.tables import (
 
 
 @retry_on_damage
-def export(workspace: Workspace, folder: Path) -> Row:
+def export(workspace: Workspace, folder: Path) -> Json:
     if folder.exists() and any(folder.iterdir()):
         raise MemoError(f"{folder} is not empty; name a new folder")
     index = workspace.index()
-    unpushed = index.count("pending")
+    unpushed = len(index.pending_records())
     snapshot = workspace.store.snapshot(index.state(SHARED))
     tables = {table: sorted((e for _, e in snapshot.entries(table)), key=_age) for table in TABLES}
     files = {table.page_path(""): table.write_page(entries) for table, entries in tables.items()}
@@ -46,7 +47,7 @@ def _age(entry: Entry) -> str:
     return str(row.get("createdAt") or row.get("timestamp") or "")
 
 
-def _manifest(ours: Row) -> Row:
+def _manifest(ours: Json) -> Json:
     """TekMemo's fields, with ours beside them."""
     now = timestamp()
     return {

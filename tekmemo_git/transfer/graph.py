@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Annotated, Any
+from typing import Annotated, Any, cast
 
 from pydantic import BaseModel, Field
 
@@ -15,7 +15,7 @@ from tekmemo_git.graph.node_types import PROTECTED, canonical
 from tekmemo_git.graph.nodes import new_node
 from tekmemo_git.model.errors import MemoError
 from tekmemo_git.model.inputs import Line, Model, Time, validate
-from tekmemo_git.model.rows import Row
+from tekmemo_git.model.rows import EdgeRow, Json, NodeRow, NodeTypeRow
 from tekmemo_git.model.values import ImportItem
 from tekmemo_git.records.change import Change
 from tekmemo_git.store.tables import EDGES, NODES, TYPES
@@ -58,7 +58,7 @@ class GraphImport:
             return "unchanged"
         if change.next_generation(key) > 1:
             return "forgotten"
-        node = new_node(change, given) | _stamps(given)
+        node = cast(NodeRow, new_node(change, given) | _stamps(given))
         change.put(NODES, node)
         register(change, node["node_type"])
         if not self._brings_ledger:
@@ -69,7 +69,7 @@ class GraphImport:
         change, given = self._change, _validated(_StoredEdge, item.value)
         if any(self._is_forgotten(key) for key in given["nodes"]):
             return "forgotten"
-        edge = new_edge(change, given) | _stamps(given)
+        edge = cast(EdgeRow, new_edge(change, given) | _stamps(given))
         if change.shared.get(EDGES, edge["id"]):
             return "unchanged"
         if change.next_generation(edge["id"]) > 1:
@@ -82,10 +82,12 @@ class GraphImport:
     def node_type(self, item: ImportItem) -> None:
         change, given = self._change, validate(TypeInput, item.value)
         name = type_name(change, given["name"])
-        in_use = name in PROTECTED or change.index.rows("type = 'node' AND kind = ? LIMIT 1", name)
+        in_use = name in PROTECTED or change.index.nodes(name, limit=1)
         if not change.shared.get(TYPES, name) and not (given.get("removed") and in_use):
             row = given | {"name": name, "aliases": list(map(canonical, given["aliases"]))}
-            change.put(TYPES, {field: value for field, value in row.items() if value})
+            change.put(
+                TYPES, cast(NodeTypeRow, {field: value for field, value in row.items() if value})
+            )
 
     def notices(self) -> list[str]:
         if not self._differing:
@@ -98,12 +100,12 @@ class GraphImport:
         return not stored and self._change.next_generation(key) > 1
 
 
-def _validated(model: type[BaseModel], value: Any) -> Row:
+def _validated(model: type[BaseModel], value: Any) -> Json:
     if isinstance(value, dict):
         value = {name: each for name, each in value.items() if name not in _NOT_STORED}
     return validate(model, value)
 
 
-def _stamps(given: Row) -> Row:
+def _stamps(given: Json) -> Json:
     names = ("createdAt", "updatedAt", "author", "generation")
     return {name: given[name] for name in names if name in given}

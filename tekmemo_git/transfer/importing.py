@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from tekmemo_git.model.errors import MemoError
-from tekmemo_git.model.rows import Row
+from tekmemo_git.model.rows import Json
 from tekmemo_git.model.values import ImportItem
 from tekmemo_git.records.change import Change
 from tekmemo_git.records.workspace import Workspace
@@ -22,7 +22,7 @@ _PROBLEMS_SHOWN = 20
 Writer = Callable[[ImportItem], str | None]
 
 
-def import_path(workspace: Workspace, path: Path, format: str | None, skip_invalid: bool) -> Row:
+def import_path(workspace: Workspace, path: Path, format: str | None, skip_invalid: bool) -> Json:
     if not path.exists():
         raise MemoError(f"{path} does not exist; name a file or folder to import")
     root = workspace.repo.root
@@ -35,7 +35,7 @@ def import_path(workspace: Workspace, path: Path, format: str | None, skip_inval
     return import_items(workspace, items, skip_invalid)
 
 
-def import_items(workspace: Workspace, items: Iterable[ImportItem], skip_invalid: bool) -> Row:
+def import_items(workspace: Workspace, items: Iterable[ImportItem], skip_invalid: bool) -> Json:
     """Gives a count for each outcome, the importer's `notices`, and the `invalid` rows."""
     read = list(items)
     with workspace.change("import") as change:
@@ -44,7 +44,6 @@ def import_items(workspace: Workspace, items: Iterable[ImportItem], skip_invalid
         outcomes, problems = _write_all(read, _writers(change, records, graph))
         if problems and not skip_invalid:
             _refuse(problems)
-        records.settle_supersession()
     notices = [item.value for item in read if item.type == "notice"]
     notices += records.notices() + graph.notices()
     return {**{name: outcomes[name] for name in _OUTCOMES}, "invalid": problems, "notices": notices}

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import json
-from typing import Any
+from typing import Any, cast
 
 from pydantic import ConfigDict, Field
 
+from tekmemo_git.model.encoding import digest
 from tekmemo_git.model.inputs import Key, Line, Model, Time, validate
-from tekmemo_git.model.rows import digest
+from tekmemo_git.model.rows import EventRow, Tombstone
 from tekmemo_git.records.change import Change
 from tekmemo_git.records.edit import write_core
 from tekmemo_git.store.tables import EVENTS, FORGETTABLE, FORGOTTEN
@@ -45,13 +46,13 @@ def import_event(change: Change, value: Any) -> str | None:
     erased = subject and subject["purged"] and not event["type"].endswith((".forgotten", ".purged"))
     if change.shared.get(EVENTS, event["id"]) or erased:
         return None
-    change.put(EVENTS, event)
+    change.put(EVENTS, cast(EventRow, event))
     return "events"
 
 
 def import_tombstone(change: Change, value: Any) -> None:
     """An import never removes anything, so a tombstone for what we hold is left out."""
-    tombstone = validate(_Tombstone, value)
+    tombstone = cast(Tombstone, validate(_Tombstone, value))
     key = tombstone["key"]
     stored = filter(None, (change.shared.get(table, key) for table in FORGETTABLE))
     outlived = all(row["generation"] > tombstone["generation"] for row in stored)

@@ -2,22 +2,44 @@
 
 from __future__ import annotations
 
-from typing import Annotated, Any
+from collections.abc import Sequence
+from typing import Annotated, Any, cast
 
 from pydantic import AfterValidator, Field
 
+from tekmemo_git.model.encoding import compact_json, digest, statement
 from tekmemo_git.model.errors import MemoError
-from tekmemo_git.model.inputs import Key, Line, RecordInput, SourceRef, Tag, Time, validate
-from tekmemo_git.model.rows import Row, compact_json, digest, statement
+from tekmemo_git.model.inputs import (
+    Key,
+    Line,
+    RecordInput,
+    SourceRef,
+    Tag,
+    Time,
+    checked_record,
+)
+from tekmemo_git.model.rows import NewRecord, RecordRow
 from tekmemo_git.model.values import ImportItem
-from tekmemo_git.records import write
 from tekmemo_git.records.change import Change
+from tekmemo_git.records.lifecycle import News
+from tekmemo_git.records.matching import automatic_id, is_restatement, with_provenance
+from tekmemo_git.records.save import is_replaced, new_record, save
 from tekmemo_git.store.notes_format import is_extra_field
-from tekmemo_git.store.tables import NOTES
 from tekmemo_git.system.terminal import counted
 
 # Added by `--json` output, which should import again as it stands.
-_NOT_STORED = ("score", "via", "edge", "match", "stale", "pending", "supersededBy")
+_NOT_STORED = (
+    "score",
+    "via",
+    "edge",
+    "match",
+    "stale",
+    "pending",
+    "supersededBy",
+    "later",
+    "movedFrom",
+    "newer",
+)
 _SOURCE_DIGEST = "sourceDigest"
 _KEPT_ON_UPDATE = ("createdAt", "author", "generation", "updatedAt")
 
@@ -48,32 +70,33 @@ class MergedRecordInput(StoredRecordInput):
 
 
 class RecordImport:
-    def __init__(self, change: Change, items: list[ImportItem]) -> None:
+    def __init__(self, change: Change, items: Sequence[ImportItem] = ()) -> None:
         self._change = change
-        self._in_ledger = {_subject(item.value) for item in items if item.type == "event"}
+        events = (item.value for item in items if item.type == "event")
+        change.logged_elsewhere.update(filter(None, map(_subject, events)))
         self._first_seen: dict[str, tuple[str, str]] = {}
-        self._successors: list[str] = []
         self._differing: list[str] = []
 
     def write(self, item: ImportItem) -> str:
+        return self.follow(item, [], None, {})[1]
+
+    def follow(
+        self, item: ImportItem, paths: list[str], anchor: str | None, news: News
+    ) -> tuple[str, str]:
+        """For a file in history, of which more is known than it says. Gives the id and outcome."""
         given = _validated(item.value)
         if item.update:
             source = {name: each for name, each in given.items() if name not in _KEPT_ON_UPDATE}
             given["metadata"][_SOURCE_DIGEST] = digest(compact_json(source))[:12]
-        key = write.automatic_id(self._change, given)
+        given["paths"] += paths
+        given |= {"anchor": anchor} if anchor else {}
+        key = automatic_id(self._change, given)
         where, said = self._first_seen.get(key, (item.where, statement(given["content"])))
         if said != statement(given["content"]):
             raise MemoError(f"its id is already used, for other text, at {where}")
-        outcome = self._write(key, given, item.update)
+        outcome = self._write(key, given, item.update, news)
         self._first_seen[key] = where, said
-        if given["supersedes"] and outcome in ("created", "updated"):
-            self._successors.append(key)
-        return outcome
-
-    def settle_supersession(self) -> None:
-        """Done last, since a record may supersede one further down the file."""
-        for record in filter(None, map(self._change.record, self._successors)):
-            write.supersede(self._change, record)
+        return key, outcome
 
     def notices(self) -> list[str]:
         if not self._differing:
@@ -81,44 +104,42 @@ class RecordImport:
         number, example = counted(len(self._differing), "record"), self._differing[0]
         return [f"kept this memory's own text for {number} that differ, such as {example}"]
 
-    def _write(self, key: str, given: Row, update: bool) -> str:
+    def _write(self, key: str, given: NewRecord, update: bool, news: News) -> str:
         change = self._change
         stored = change.record(key)
+        if stored is None and change.next_generation(key) > 1:
+            return "forgotten"
         if stored is None:
-            return "forgotten" if change.next_generation(key) > 1 else self._create(key, given)
-        if update:
-            wanted = self._updated(stored, given)
-        elif write.is_restatement(stored, given):
-            wanted = write.with_provenance(stored, given)
-        else:
-            wanted = stored
-            self._differing += [key] * (statement(stored["content"]) != statement(given["content"]))
-        return "unchanged" if write.save(change, stored, wanted) == stored else "updated"
+            save(change, None, self._new(key, given), **news)
+            return "created"
+        wanted, is_private = stored, change.draft_of(key) is change.pending
+        # While its source is as it was, a person's changes here stand.
+        is_changed = given["metadata"].get(_SOURCE_DIGEST) != stored["metadata"].get(_SOURCE_DIGEST)
+        if update and (is_changed or is_private):
+            kept = {name: value for name, value in stored.items() if name in _KEPT_ON_UPDATE}
+            wanted = cast(RecordRow, {**self._new(key, given), **kept})
+            news = news | {"is_replaced": True} if is_replaced(change, key) else news
+        elif not update and is_restatement(stored, given):
+            wanted = with_provenance(stored, given)
+        elif not update and statement(stored["content"]) != statement(given["content"]):
+            self._differing.append(key)
+        return "unchanged" if save(change, stored, wanted, **news) == stored else "updated"
 
-    def _create(self, key: str, given: Row) -> str:
-        record = write.new_record(self._change, key, given)
+    def _new(self, key: str, given: NewRecord) -> RecordRow:
+        record = new_record(self._change, key, given)
         record["generation"] = given.get("generation", 1)
         if "author" not in given:
             del record["author"]  # Whoever imports a record did not write it.
-        self._change.put(NOTES, record)
-        if key not in self._in_ledger:
-            write.log(self._change, "memory.created", record)
-        return "created"
-
-    def _updated(self, stored: Row, given: Row) -> Row:
-        """The source's version, unless it is as it was: then a person's changes here stand."""
-        if given["metadata"][_SOURCE_DIGEST] == stored["metadata"].get(_SOURCE_DIGEST):
-            return stored
-        fresh = write.new_record(self._change, stored["id"], given)
-        del fresh["author"]
-        return fresh | {name: stored[name] for name in _KEPT_ON_UPDATE if name in stored}
+        return record
 
 
-def _validated(value: Any) -> Row:
+def _validated(value: Any) -> NewRecord:
     if not isinstance(value, dict):
-        return validate(StoredRecordInput, value)
+        return checked_record(value, StoredRecordInput)
     model = MergedRecordInput if "generation" in value else StoredRecordInput
-    return validate(model, {name: each for name, each in value.items() if name not in _NOT_STORED})
+    return checked_record(
+        {name: each for name, each in value.items() if name not in _NOT_STORED}, model
+    )
 
 
 def _subject(event: Any) -> str | None:

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from urllib.parse import quote
 
-from tekmemo_git.index.index import Index
-from tekmemo_git.model.rows import KINDS, LIVE_STATUSES, Row, headline, marks, timestamp
+from tekmemo_git.index.ledger import decided_in_period
+from tekmemo_git.model.encoding import timestamp
+from tekmemo_git.model.labels import headline, marks
+from tekmemo_git.model.rows import KINDS, LIVE_STATUSES, Json, RecordRow
 from tekmemo_git.records.workspace import Workspace, retry_on_damage
 from tekmemo_git.system.terminal import one_line
 from tekmemo_git.views.markup import gist
@@ -13,29 +15,24 @@ from tekmemo_git.views.published import author_name, published, sources
 from tekmemo_git.views.templating import render
 
 _HEADINGS = {kind: f"{kind.title()}s" for kind in KINDS} | {"summary": "Summaries"}
-# A proposal from before the period counts if it was accepted within it.
-_IN_PERIOD = """
-type = 'record' AND searchable AND (created >= ?1 OR key IN (
-    SELECT json_extract(row, '$.metadata.id') FROM events
-    WHERE type = 'memory.updated' AND timestamp >= ?1 AND NOT pending
-    AND instr(json_extract(row, '$.metadata.fields'), '"status"')
-)) ORDER BY created, doc
-"""
 
 
 @retry_on_damage
-def decided_since(workspace: Workspace, since: str) -> list[Row]:
+def decided_since(workspace: Workspace, since: str) -> list[RecordRow]:
     """Durable records that still hold, oldest first, each with the records that it `replaces`."""
-    index = workspace.index()
+    view = workspace.view()
     return [
-        {**record, "replaces": _replaced(workspace, index, record)}
-        for record in published(workspace, index, index.rows(_IN_PERIOD, since))
+        {
+            **record,
+            "replaces": published(view, filter(None, map(view.index.record, record["supersedes"]))),
+        }
+        for record in published(view, decided_in_period(view.index, since))
         if record["status"] in LIVE_STATUSES
     ]
 
 
-def digest_markdown(records: list[Row], since: str) -> str:
-    sections: dict[str, list[Row]] = {heading: [] for heading in (*_HEADINGS.values(), "Proposed")}
+def digest_markdown(records: list[RecordRow], since: str) -> str:
+    sections: dict[str, list[Json]] = {heading: [] for heading in (*_HEADINGS.values(), "Proposed")}
     for record in records:
         heading = "Proposed" if record["status"] == "proposed" else _HEADINGS[record["kind"]]
         sections[heading].append(_entry(record))
@@ -47,12 +44,7 @@ def digest_markdown(records: list[Row], since: str) -> str:
     return render("digest.md.j2", values)
 
 
-def _replaced(workspace: Workspace, index: Index, record: Row) -> list[Row]:
-    present = [old for key in record["supersedes"] if (old := index.get(key))]
-    return published(workspace, index, present)
-
-
-def _entry(record: Row) -> Row:
+def _entry(record: RecordRow) -> Json:
     return {
         **record,
         "gist": gist(record, 280 if "title" in record else 600),
@@ -66,7 +58,7 @@ def _entry(record: Row) -> Row:
     }
 
 
-def _facts(record: Row) -> list[str]:
+def _facts(record: RecordRow) -> list[str]:
     found = (
         record["createdAt"][:10],
         author_name(record),

@@ -8,7 +8,7 @@ from itertools import pairwise
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from tekmemo_git.model.rows import Row
+from tekmemo_git.model.rows import RecordRow
 from tekmemo_git.system.terminal import one_line, printable
 from tekmemo_git.views.published import is_web_address
 
@@ -17,7 +17,7 @@ _GIST_FROM = 5_000
 _LABEL = re.compile(r"(?:status|date|deciders?|authors?|tags|technical story) ?:.*", re.IGNORECASE)
 
 
-def gist(record: Row, width: int) -> str:
+def gist(record: RecordRow, width: int) -> str:
     """The record's opening prose on one line, without headings, tables or code blocks."""
     if "\n" not in record["content"].strip():
         return one_line(record["content"], width)

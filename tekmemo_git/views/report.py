@@ -6,8 +6,12 @@ from base64 import b64encode
 
 from markupsafe import Markup
 
+from tekmemo_git.graph.picture import Picture
 from tekmemo_git.graph.read import whole_graph
-from tekmemo_git.model.rows import KINDS, Row, digest, marks, timestamp
+from tekmemo_git.graph.view import Vertex
+from tekmemo_git.model.encoding import digest, timestamp
+from tekmemo_git.model.labels import marks
+from tekmemo_git.model.rows import KINDS, Json, RecordRow
 from tekmemo_git.records.stale import mark_stale
 from tekmemo_git.records.workspace import Workspace, retry_on_damage
 from tekmemo_git.system.locations import shipped
@@ -21,11 +25,11 @@ _AS_STORED = ("id", "kind", "status", "createdAt", "tags", "paths", "supersedes"
 
 
 @retry_on_damage
-def report_data(workspace: Workspace) -> Row:
+def report_data(workspace: Workspace) -> Json:
     """All that the page shows, with the records newest first."""
-    index = workspace.index()
-    known = index.rows("type = 'record' ORDER BY created DESC, doc DESC")
-    records = mark_stale(workspace, published(workspace, index, known))
+    view = workspace.view()
+    index, known = view.index, view.index.records()
+    records = mark_stale(workspace, published(view, known))
     unpushed = {record["id"] for record in known if record.get("pending")}
     return {
         "name": printable(workspace.repo.root.name),
@@ -37,15 +41,15 @@ def report_data(workspace: Workspace) -> Row:
     }
 
 
-def report_html(data: Row) -> str:
+def report_html(data: Json) -> str:
     style, script = _asset("report.css"), _asset(*_SCRIPTS, "report.js")
     values = {"style": style, "script": script, "data": data}
     return render("report.html.j2", {**values, "hashes": [_hash(style), _hash(script)]})
 
 
-def _entry(record: Row) -> Row:
+def _entry(record: RecordRow) -> Json:
     return {
-        **{name: record[name] for name in _AS_STORED},
+        **{name: record.get(name) for name in _AS_STORED},
         "title": printable(record.get("title", "")),
         "gist": printable(gist(record, 240)),
         "html": safe_html(record["content"]),
@@ -56,27 +60,29 @@ def _entry(record: Row) -> Row:
     }
 
 
-def _graph_without(graph: Row, keys: set[str]) -> Row:
+def _graph_without(graph: Picture, keys: set[str]) -> Json:
     """The graph without these nodes, and without what was derived from them alone."""
     edges = [edge for edge in graph["edges"] if keys.isdisjoint(edge["nodes"])]
     joined = {key for edge in edges for key in edge["nodes"]}
     nodes = [node for node in graph["nodes"] if node["key"] in joined or _stands_alone(node)]
     return {
         "nodes": [_node(node) for node in nodes if node["key"] not in keys],
-        "edges": [{name: edge[name] for name in ("label", "nodes", "derived")} for edge in edges],
+        "edges": [
+            {name: edge.get(name) for name in ("label", "nodes", "derived")} for edge in edges
+        ],
     }
 
 
-def _stands_alone(node: Row) -> bool:
+def _stands_alone(node: Vertex) -> bool:
     """A profile that nobody linked would add only an email address to the page."""
     return not node["derived"] and node["node_type"] != "user"
 
 
-def _node(node: Row) -> Row:
+def _node(node: Vertex) -> Json:
     """People know a stored node by its key."""
     return {
-        **{name: node[name] for name in ("key", "node_type", "derived")},
-        "label": printable(node["label" if node["derived"] else "key"]),
+        **{name: node.get(name) for name in ("key", "node_type", "derived")},
+        "label": printable(node["label"] if node["derived"] else node["key"]),
         "description": printable(node.get("description", "")),
     }
 

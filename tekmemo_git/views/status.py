@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-import json
+from collections import Counter
+from collections.abc import Collection, Iterable
 from datetime import UTC, datetime, timedelta
 
 from tekmemo_git.evidence import current as evidence
@@ -10,9 +11,12 @@ from tekmemo_git.git.refs import SHARED, tracking_ref
 from tekmemo_git.git.remote import memory_remote
 from tekmemo_git.git.repo import Repo
 from tekmemo_git.graph.read import overview
-from tekmemo_git.index.index import Index
-from tekmemo_git.model.rows import CONFLICTED, LIVE_STATUSES, Row, timestamp
-from tekmemo_git.records.read import broken_entries, successors
+from tekmemo_git.index.index import Count, Index
+from tekmemo_git.index.ledger import conflict_events
+from tekmemo_git.model.encoding import timestamp
+from tekmemo_git.model.rows import LIVE_STATUSES, Json
+from tekmemo_git.records.read import broken_entries
+from tekmemo_git.records.view import View
 from tekmemo_git.records.workspace import Workspace, retry_on_damage
 
 # A conflict whose winner nobody has touched for this long is taken as accepted.
@@ -20,37 +24,58 @@ _CONFLICT_DAYS = 30
 
 
 @retry_on_damage
-def status(workspace: Workspace) -> Row:
-    index, repo = workspace.index(), workspace.repo
+def status(workspace: Workspace) -> Json:
+    view, repo = workspace.view(), workspace.repo
+    index, counts = view.index, _counts(view)
     tip, remote = index.state(SHARED), memory_remote(repo)
-    live = "status IN ('active', 'proposed')"
-    kinds = _count(index, "kind", live)
+    live = [each for each in counts if each.status in LIVE_STATUSES]
     return {
         "ref": SHARED,
         "tip": tip,
-        "records": sum(kinds.values()),
-        "kinds": kinds,
-        "statuses": _count(index, "status", "1"),
-        "transient": index.count(f"type = 'record' AND {live} AND NOT searchable"),
-        "pending": index.count("pending"),
+        "records": sum(each.number for each in live),
+        "kinds": _totals((each.kind, each.number) for each in live),
+        "statuses": _totals((each.status, each.number) for each in counts),
+        "transient": sum(each.number for each in live if not each.is_durable),
+        "pending": sum(each.number for each in counts if each.is_pending),
         "remote": remote,
         "unpublished": _unpublished(repo, remote) if remote and tip else 0,
         "model": workspace.embedder.name if workspace.embedder else None,
         "evidence": evidence.status(repo),
         "graph": overview(workspace),
-        "conflicts": conflicts(index),
+        "conflicts": conflicts(workspace),
         "broken": broken_entries(workspace),
     }
 
 
-def conflicts(index: Index) -> list[Row]:
+@retry_on_damage
+def conflicts(workspace: Workspace) -> list[Json]:
     """What a merge had to settle by itself, and a person should look at."""
-    return [*_edit_conflicts(index), *_rival_successors(index)]
+    return [*_edit_conflicts(workspace.index()), *_rival_successors(workspace.view())]
 
 
-def _count(index: Index, column: str, where: str) -> dict[str, int]:
-    sql = f"SELECT {column}, count(*) FROM docs WHERE type = 'record' AND {where}"
-    return dict(index.db.execute(f"{sql} GROUP BY 1 ORDER BY 2 DESC, 1"))
+@retry_on_damage
+def record_count(workspace: Workspace, statuses: Collection[str]) -> int:
+    return sum(each.number for each in _counts(workspace.view()) if each.status in statuses)
+
+
+def _counts(view: View) -> list[Count]:
+    """What is stored, corrected for the records that have another status here."""
+    counts = view.index.record_counts()
+    for key in view.changed_ids:
+        for record, number in ((view.index.record(key), -1), (view.record(key), 1)):
+            if record:
+                is_durable = record["tier"] == "durable"
+                counts.append(
+                    Count(record["kind"], record["status"], is_durable, "pending" in record, number)
+                )
+    return counts
+
+
+def _totals(numbers: Iterable[tuple[str, int]]) -> dict[str, int]:
+    totals = Counter[str]()
+    for name, number in sorted(numbers):
+        totals[name] += number
+    return dict((+totals).most_common())
 
 
 def _unpublished(repo: Repo, remote: str) -> int:
@@ -59,22 +84,20 @@ def _unpublished(repo: Repo, remote: str) -> int:
     return int(repo.text("rev-list", "--count", "--no-merges", SHARED, *known))
 
 
-def _edit_conflicts(index: Index) -> list[Row]:
+def _edit_conflicts(index: Index) -> list[Json]:
     since = timestamp(datetime.now(UTC) - timedelta(days=_CONFLICT_DAYS))
-    sql = "SELECT row FROM events WHERE type = ? AND timestamp > ? ORDER BY timestamp"
-    events = [json.loads(row) for (row,) in index.db.execute(sql, (CONFLICTED, since))]
     return [
         event["metadata"]
-        for event in events
-        for row in index.rows("key = ?", str(event["metadata"].get("id")))
-        if row.get("updatedAt", "") <= event["timestamp"] and "field" in event["metadata"]
+        for event in conflict_events(index, since)
+        if (row := index.get(str(event["metadata"].get("id"))))
+        and row.get("updatedAt", "") <= event["timestamp"]
+        and "field" in event["metadata"]
     ]
 
 
-def _rival_successors(index: Index) -> list[Row]:
-    sql = "SELECT value FROM facets WHERE name = 'supersedes' GROUP BY value HAVING count(*) > 1"
-    rivals = {
-        key: [each["id"] for each in successors(index, key) if each["status"] in LIVE_STATUSES]
-        for (key,) in index.db.execute(sql).fetchall()
-    }
+def _rival_successors(view: View) -> list[Json]:
+    rivals: dict[str, list[str]] = {}
+    for record in filter(None, map(view.shown, view.index.all_superseding())):
+        for key in record["supersedes"] if record["status"] == "active" else ():
+            rivals.setdefault(key, []).append(record["id"])
     return [{"id": key, "successors": ids} for key, ids in rivals.items() if len(ids) > 1]

@@ -32,7 +32,7 @@ def test_init_is_idempotent_and_uninstall_undoes_it_but_keeps_memory(model, remo
 
 def test_doctor_names_a_damaged_index_and_policy(repo):
     repo.memo("init", "--no-model")
-    repo.write(".git/tekmemo/index-1/index.sqlite", "not a database, for sure" * 10)
+    repo.write(".git/tekmemo/index-2/index.sqlite", "not a database, for sure" * 10)
     repo.write(".tekmemo.toml", "[[[")
 
     found = verdicts(repo, 1)

@@ -1,7 +1,6 @@
 import pytest
 
 from tekmemo_git.consolidate.close import close_record
-from tekmemo_git.records.write import capture
 
 QUEUE = "Queue background jobs in Postgres, because we already run it."
 
@@ -41,10 +40,10 @@ def test_the_record_that_it_replaces_is_not_news(repo):
 
 def test_an_old_record_is_found_behind_many_that_share_its_common_words(repo):
     key = repo.remember(QUEUE)
-    with repo.workspace().change("capture") as change:
-        for n in range(250):
-            word = ("Queue", "background", "jobs", "Postgres")[n % 4]
-            capture(change, {"content": f"{word} of tenant {n} we already run on shard {n}."})
+    words = enumerate(["Queue", "background", "jobs", "Postgres"] * 63)
+    repo.capture(
+        *({"content": f"{word} of tenant {n} we already run on shard {n}."} for n, word in words)
+    )
     assert closest(repo, "Queue the background jobs in Postgres.") == key
 
 

@@ -4,7 +4,6 @@ from tekmemo_git.consolidate.findings import find_problems
 from tekmemo_git.consolidate.merging import merge_groups
 from tekmemo_git.model.errors import MemoError
 from tekmemo_git.records.edit import edit
-from tekmemo_git.records.write import capture
 
 QUEUE = "Use Postgres for the job queue."
 REWORDED = "We use PostgreSQL for the job queue"
@@ -17,8 +16,7 @@ def found(repo, type):
 
 
 def capture_all(repo, items, pending=False):
-    with repo.workspace().change("capture") as change:
-        return [capture(change, item, pending)[0]["id"] for item in items]
+    return repo.capture(*items, pending=pending)
 
 
 def test_a_preview_shows_both_kinds_of_finding_and_changes_nothing(repo):

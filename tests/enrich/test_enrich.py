@@ -12,7 +12,7 @@ from tekmemo_git.model.rows import CONFLICTED
 from tekmemo_git.records.edit import edit, forget
 from tekmemo_git.records.read import ledger
 from tekmemo_git.records.workspace import Workspace
-from tekmemo_git.records.write import capture, remember
+from tekmemo_git.records.write import remember
 from tekmemo_git.transfer.importing import import_path
 from tests.enrich.endpoint import ANSWER, serving, use
 from tests.support import fake_token, install_plugin, sync_all
@@ -33,12 +33,12 @@ def run(repo, *keys):
 
 
 def nodes(repo):
-    rows = repo.workspace().index().rows("type = 'node' AND kind != 'user'")
+    rows = [row for row in repo.workspace().index().nodes() if row["node_type"] != "user"]
     return {row["key"]: row for row in rows}
 
 
 def edges(repo):
-    rows = repo.workspace().index().rows("type = 'edge'")
+    rows = repo.workspace().index().edges()
     return {(row["nodes"][0], row["label"], row["nodes"][1]): row for row in rows}
 
 
@@ -121,8 +121,7 @@ def test_the_links_of_an_earlier_wording_go(repo, endpoint):
 
 
 def test_private_transient_and_retired_records_are_never_sent(repo, endpoint):
-    with repo.workspace().change("capture") as change:
-        private = capture(change, {"content": QUEUE}, pending=True)[0]["id"]
+    [private] = repo.capture({"content": QUEUE}, pending=True)
     keys = [
         private,
         repo.remember("WIP"),

@@ -7,7 +7,6 @@ from tekmemo_git.graph.nodes import forget_node, store_node
 from tekmemo_git.graph.read import get_node, whole_graph
 from tekmemo_git.model.errors import MemoError, NotFoundError, SecretError
 from tekmemo_git.records.edit import forget
-from tekmemo_git.records.write import capture
 from tests.support import fake_token, sync_all
 
 
@@ -48,11 +47,10 @@ def test_an_edge_to_a_record_goes_with_the_record(repo):
 
 def test_what_cannot_be_linked(repo):
     workspace, transient = with_nodes(repo, "ab"), repo.remember("WIP")
-    with workspace.change("capture") as change:
-        private, _ = capture(change, {"content": "A decision on a private branch."}, pending=True)
+    [private] = repo.capture({"content": "A decision on a private branch."}, pending=True)
     before = repo.tip()
     refusals = {"nothing": "no stored node", "a": "two or more", transient: "transient"}
-    for other, message in {**refusals, private["id"]: "only in this clone"}.items():
+    for other, message in {**refusals, private: "only in this clone"}.items():
         with pytest.raises(MemoError, match=message):
             link(workspace, ["a", other], "uses")
     with pytest.raises(MemoError, match="label is empty"):
@@ -91,14 +89,14 @@ def test_no_edge_dangles_after_any_merge(remote, seed):
         sync_all(*clones, clones[0])
         for clone in clones:
             index = clone.workspace().index()
-            ends = {end for edge in index.rows("type = 'edge'") for end in edge["nodes"]}
-            assert all(index.get(end, "node") for end in ends)
+            ends = {end for edge in index.edges() for end in edge["nodes"]}
+            assert all(index.node(end) for end in ends)
     first, second = (whole_graph(clone.workspace(), derived=False) for clone in clones)
     assert first == second
 
 
 def _random_change(workspace, chance):
-    present = [key for key in "abcde" if workspace.index().get(key, "node")]
+    present = [key for key in "abcde" if workspace.index().node(key)]
     if len(present) < 3:
         store_node(workspace, {"key": chance.choice("abcde"), "description": "Back again"})
     elif chance.random() < 0.3:

@@ -2,7 +2,7 @@ import pytest
 
 from tekmemo_git.graph.edges import link
 from tekmemo_git.graph.nodes import store_node, update_node
-from tekmemo_git.records.filters import Filters
+from tekmemo_git.index.filters import Filters
 from tekmemo_git.search.recall.search import Search
 
 NODES = {

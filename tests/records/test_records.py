@@ -5,7 +5,6 @@ import pytest
 from tekmemo_git import MemoError, Memory, RecordInput
 from tekmemo_git.model.errors import SecretError
 from tekmemo_git.model.rows import commit_ref
-from tekmemo_git.records.write import capture
 from tests.support import fake_token
 
 TEXT = "Billing webhooks must verify signatures before mutating state."
@@ -14,11 +13,6 @@ TEXT = "Billing webhooks must verify signatures before mutating state."
 @pytest.fixture
 def memo(repo):
     return Memory(repo.path)
-
-
-def captured(repo, content, pending=False, **fields):
-    with repo.workspace().change("test") as change:
-        return capture(change, {"content": content, **fields}, pending)
 
 
 def test_every_field_is_stored_and_the_result_is_the_specs(memo):
@@ -97,7 +91,10 @@ def test_an_edit_keeps_the_id_and_frees_the_old_words(repo, memo):
     memo.notes.edit(key, content="Webhooks are verified by the gateway.")
 
     assert memo.notes.record("Webhooks are verified by the gateway.").id == key
-    assert captured(repo, TEXT)[0]["content"] == "Webhooks are verified by the gateway."
+    assert (
+        repo.records()[repo.capture({"content": TEXT})[0]]["content"]
+        == "Webhooks are verified by the gateway."
+    )
     fresh = memo.notes.record(TEXT)
     assert fresh.created and fresh.id != key
     assert memo.notes.record(TEXT).id == fresh.id
@@ -135,7 +132,7 @@ def test_a_forgotten_statement_returns_only_on_purpose(repo, memo):
     memo.notes.forget(key)
 
     assert TEXT not in repo.git("show", "refs/memo/main:.tekmemo/memory/notes.md")
-    assert captured(repo, TEXT) == (None, False)
+    assert repo.capture({"content": TEXT}) == [None]
     assert [event.type for event in memo.log(key[:10])] == ["memory.forgotten", "memory.created"]
     assert memo.notes.record(TEXT).created
     assert repo.records()[key]["generation"] == 2
@@ -145,7 +142,8 @@ def test_a_pending_record_is_read_with_the_rest_but_kept_apart(repo, memo):
     old = memo.notes.record("Sessions are stored in Memcached.").id
     shared = repo.tip()
 
-    record, _ = captured(repo, TEXT, pending=True, supersedes=[old])
+    [key] = repo.capture({"content": TEXT, "supersedes": [old]}, pending=True)
+    record = repo.records()[key]
 
     assert repo.tip() == shared
     assert [each.id for each in memo.notes.list()] == [record["id"]]

@@ -4,9 +4,10 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from tekmemo_git.model.encoding import content_id
 from tekmemo_git.model.errors import MemoError, StoreError
 from tekmemo_git.model.inputs import RecordInput, validate
-from tekmemo_git.model.rows import KINDS, content_id
+from tekmemo_git.model.rows import KINDS
 from tekmemo_git.records.edit import edit
 from tekmemo_git.records.read import broken_entries
 from tekmemo_git.store import draft as draft_module

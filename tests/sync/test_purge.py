@@ -5,7 +5,6 @@ import pytest
 from tekmemo_git.graph.edges import put_edge
 from tekmemo_git.graph.nodes import put_node
 from tekmemo_git.records.edit import edit, forget
-from tekmemo_git.records.write import capture
 from tests.support import sync_all
 
 LEAK = "The vault opens to the word swordfishes."
@@ -26,8 +25,7 @@ def on_disk(clone):
 def leaked(team):
     ann, bob = team
     for pending in (True, False):
-        with ann.workspace().change("test") as change:
-            capture(change, {"content": LEAK, "id": "leak"}, pending)
+        ann.capture({"content": LEAK, "id": "leak"}, pending=pending)
     ann.remember("A decision made after the leak.", id="after")
     sync_all(ann, bob)
     assert "leak" in bob.records()
@@ -91,8 +89,7 @@ def test_nothing_happens_without_a_yes_or_when_the_remote_refuses(remote, leaked
 
 
 def test_a_record_that_never_left_the_clone(repo):
-    with repo.workspace().change("test") as change:
-        capture(change, {"content": LEAK, "id": "leak"}, pending=True)
+    repo.capture({"content": LEAK, "id": "leak"}, pending=True)
     repo.memo("purge", "leak", "--yes")
     assert repo.records() == {}
     assert not on_disk(repo)

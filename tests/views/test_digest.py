@@ -1,7 +1,6 @@
 from markdown_it import MarkdownIt
 
 from tekmemo_git.records.edit import edit
-from tekmemo_git.records.write import capture
 
 LONG_AGO = "2020-03-01T12:00:00Z"
 QUEUE = "Queue jobs in Postgres, because we already run it."
@@ -44,8 +43,7 @@ def test_an_old_proposal_counts_in_the_week_that_it_is_accepted(repo):
 def test_an_unpushed_record_neither_shows_nor_retires_another(repo):
     shared = repo.remember(QUEUE, kind="decision")
     private = {"content": "Queue jobs in Kafka from now on.", "supersedes": [shared]}
-    with repo.workspace().change("capture") as change:
-        capture(change, private, pending=True)
+    repo.capture(private, pending=True)
     assert [row["id"] for row in repo.json("digest")["results"]] == [shared]
     assert "Kafka" not in repo.memo("digest").stdout
 

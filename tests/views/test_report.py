@@ -1,6 +1,5 @@
 import pytest
 
-from tekmemo_git.records.write import capture
 from tekmemo_git.views.markup import safe_html
 
 
@@ -25,8 +24,7 @@ def test_nothing_of_an_unpushed_record_or_of_an_address_is_in_the_page(repo):
         "paths": ["bridge/secret.py"],
         "supersedes": [shared],
     }
-    with repo.workspace().change("capture") as change:
-        key = capture(change, private, pending=True)[0]["id"]
+    [key] = repo.capture(private, pending=True)
     page = repo.memo("report", "-o", "-").stdout.lower()
     assert [word for word in (key, "kafka", "takeover", "bridge", "test@") if word in page] == []
     assert '"status": "active"' in page

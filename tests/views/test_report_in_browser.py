@@ -6,8 +6,6 @@ import pytest
 from selenium import webdriver
 from selenium.webdriver.support.ui import Select, WebDriverWait
 
-from tekmemo_git.records.write import capture
-
 CHROMIUM, DRIVER = shutil.which("chromium"), shutil.which("chromedriver")
 FLAGS = (
     *("--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),
@@ -158,9 +156,7 @@ def test_hostile_text_stays_text_in_every_view(repo, page):
 
 
 def test_a_long_list_is_drawn_a_page_at_a_time_and_searched_whole(repo, page):
-    with repo.workspace().change("capture") as change:
-        for n in range(120):
-            capture(change, {"content": f"Tenant t{n:03} lives on its own shard."})
+    repo.capture(*({"content": f"Tenant t{n:03} lives on its own shard."} for n in range(120)))
     page.open()
     assert len(page.texts(".card")) == 50
     page.one(".more").click()

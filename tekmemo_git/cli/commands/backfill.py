@@ -4,13 +4,19 @@ It carries on where it stopped, and a second run adds nothing. What it infers fr
 marked so, and waits in `git memo review`. With a RANGE it reads only those commits.
 """
 
+from __future__ import annotations
+
 from argparse import ArgumentParser, Namespace
+from typing import TYPE_CHECKING
 
 from tekmemo_git.cli import options, render
 from tekmemo_git.cli.output import Screen, print_json
-from tekmemo_git.model.rows import Row
+from tekmemo_git.model.rows import RecordRow
 from tekmemo_git.records.workspace import Workspace
 from tekmemo_git.system.terminal import counted, notice
+
+if TYPE_CHECKING:
+    from tekmemo_git.ingestion.backfill import Backfilled
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -22,7 +28,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     from tekmemo_git.ingestion.backfill import backfill
-    from tekmemo_git.ingestion.prose.extract import is_inferred
+    from tekmemo_git.model.rows import is_inferred
 
     workspace = Workspace()
     outcome = backfill(workspace, args.range, args.dry_run, args.again)
@@ -45,7 +51,7 @@ def run(args: Namespace) -> None:
         notice(f"left out {counted(held_back, 'unpushed ADR file')}; push, and run again")
 
 
-def _summary(outcome: Row, new: list[Row], dry_run: bool) -> str:
+def _summary(outcome: Backfilled, new: list[RecordRow], dry_run: bool) -> str:
     from_adrs = sum(record.get("source") == "adr" for record in new)
     return "".join(
         (

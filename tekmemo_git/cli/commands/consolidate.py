@@ -5,15 +5,20 @@ merges it. Contradictions and similar records are for you to judge. A merged rec
 superseded, never deleted, and the one that is kept gains its tags, paths and sources.
 """
 
+from __future__ import annotations
+
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from tekmemo_git.cli import options, render
 from tekmemo_git.cli.empty import explain_empty
 from tekmemo_git.cli.output import Screen, print_json
-from tekmemo_git.model.rows import Row
 from tekmemo_git.records.workspace import Workspace
 from tekmemo_git.system.terminal import counted, notice
+
+if TYPE_CHECKING:
+    from tekmemo_git.consolidate.findings import Finding
 
 _HEADINGS = {
     "duplicate": "Duplicates (the first of each group is kept)",
@@ -33,7 +38,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     workspace = Workspace()
-    findings = _merge(workspace, args.merge) if args.merge else _survey(workspace, args.apply)
+    findings = _merge(workspace, args.merge) if args.merge else _find(workspace, args.apply)
     applied = bool(args.apply or args.merge)
     if args.json:
         print_json({"applied": applied, "results": findings})
@@ -46,7 +51,7 @@ def run(args: Namespace) -> None:
         explain_empty(workspace, "no duplicates or contradictions found")
 
 
-def _survey(workspace: Workspace, apply: bool) -> list[Row]:
+def _find(workspace: Workspace, apply: bool) -> list[Finding]:
     from tekmemo_git.consolidate.findings import find_problems
     from tekmemo_git.consolidate.merging import merge_groups
 
@@ -56,18 +61,18 @@ def _survey(workspace: Workspace, apply: bool) -> list[Row]:
     return findings
 
 
-def _merge(workspace: Workspace, typed_ids: list[str]) -> list[Row]:
+def _merge(workspace: Workspace, typed_ids: list[str]) -> list[Finding]:
     from tekmemo_git.consolidate.merging import merge_chosen
 
     group = merge_chosen(workspace, typed_ids)
-    return [{"type": "duplicate", "reason": "merged by hand", "records": group}]
+    return [{"type": "duplicate", "reason": "merged by hand", "similarity": 1.0, "records": group}]
 
 
-def _of_type(findings: list[Row], type: str) -> list[Row]:
+def _of_type(findings: list[Finding], type: str) -> list[Finding]:
     return [each for each in findings if each["type"] == type]
 
 
-def _lines(screen: Screen, findings: list[Row]) -> Iterator[str]:
+def _lines(screen: Screen, findings: list[Finding]) -> Iterator[str]:
     for type, heading in _HEADINGS.items():
         for position, finding in enumerate(_of_type(findings, type)):
             yield from [] if position else [screen.paint(heading, "bold"), ""]
@@ -77,7 +82,7 @@ def _lines(screen: Screen, findings: list[Row]) -> Iterator[str]:
             yield ""
 
 
-def _say_what_next(findings: list[Row], applied: bool) -> None:
+def _say_what_next(findings: list[Finding], applied: bool) -> None:
     groups = _of_type(findings, "duplicate")
     repeats = counted(sum(len(group["records"]) - 1 for group in groups), "duplicate")
     if applied:

@@ -24,13 +24,14 @@ def configure(parser: ArgumentParser) -> None:
         metavar="TOKENS",
         help=f"the most to write, at 4 characters a token (default {DEFAULT_BUDGET})",
     )
+    options.add_as_of(parser)
     options.add_json(parser)
 
 
 def run(args: Namespace) -> None:
     from tekmemo_git.search.briefing.page import briefing
 
-    workspace = Workspace()
+    workspace = Workspace(as_of=args.as_of)
     paths = [workspace.repo.path_from_root(path) for path in args.path or ()]
     result = briefing(workspace, " ".join(args.query), paths, args.budget)
     if args.json:

@@ -9,7 +9,7 @@ from argparse import SUPPRESS, ArgumentParser, Namespace
 
 from tekmemo_git.cli import options
 from tekmemo_git.cli.output import print_json
-from tekmemo_git.model.rows import Row
+from tekmemo_git.model.rows import Json
 from tekmemo_git.records.workspace import Workspace
 from tekmemo_git.system.terminal import counted, notice, printable, progress
 
@@ -39,7 +39,7 @@ def run(args: Namespace) -> int:
     return int(any(result["status"] == "failed" for result in results))
 
 
-def _reported(result: Row) -> Row:
+def _reported(result: Json) -> Json:
     if result["status"] == "enriched":
         added = (counted(len(result[f"{noun}s"]), f"new {noun}") for noun in ("node", "edge"))
         print(printable(f"Enriched {result['id']}: {', '.join(added)}"), flush=True)

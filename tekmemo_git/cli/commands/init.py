@@ -11,7 +11,7 @@ from tekmemo_git.cli.output import print_json
 from tekmemo_git.git.refs import SHARED
 from tekmemo_git.git.remote import connect, memory_remote, remotes
 from tekmemo_git.model.errors import MemoError
-from tekmemo_git.model.rows import Row
+from tekmemo_git.model.rows import LIVE_STATUSES, Json
 from tekmemo_git.records.workspace import Workspace
 from tekmemo_git.system.terminal import counted, notice, printable
 
@@ -30,6 +30,7 @@ def run(args: Namespace) -> None:
     from tekmemo_git.ingestion.progress import start_from_here
     from tekmemo_git.search.recall.search import warm
     from tekmemo_git.setup.hooks import install_hooks
+    from tekmemo_git.views.status import record_count
 
     workspace = Workspace()
     repo = workspace.repo
@@ -45,7 +46,7 @@ def run(args: Namespace) -> None:
     warm(workspace)
     result = {
         "ref": SHARED,
-        "records": workspace.index().count("type = 'record' AND status IN ('active', 'proposed')"),
+        "records": record_count(workspace, LIVE_STATUSES),
         "remote": memory_remote(repo),
         "model": workspace.embedder.name if workspace.embedder else None,
         "workflow": workflow,
@@ -72,7 +73,7 @@ def _adopt_or_create(workspace: Workspace, remote: str | None) -> None:
             store.move({SHARED: (root, None)}, "init")
 
 
-def _summary(result: Row) -> Iterator[str]:
+def _summary(result: Json) -> Iterator[str]:
     shared = f", shared through {result['remote']}" if result["remote"] else ""
     yield f"Memory is ready on {result['ref']}: {counted(result['records'], 'record')}{shared}."
     if result["model"]:

@@ -13,11 +13,12 @@ from tekmemo_git.system.terminal import counted, notice
 def configure(parser: ArgumentParser) -> None:
     options.add_filters(parser)
     options.add_limit(parser, None)
+    options.add_as_of(parser)
     options.add_json(parser)
 
 
 def run(args: Namespace) -> None:
-    workspace = Workspace()
+    workspace = Workspace(as_of=args.as_of)
     filters = options.filters(args, workspace)
     records = list_records(workspace, filters, args.limit)
     if args.json:

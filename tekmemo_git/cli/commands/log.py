@@ -7,7 +7,8 @@ from datetime import datetime
 from tekmemo_git.cli import options
 from tekmemo_git.cli.empty import explain_empty
 from tekmemo_git.cli.output import Screen, print_json
-from tekmemo_git.model.rows import CONFLICTED, Row, compact_json
+from tekmemo_git.model.encoding import compact_json
+from tekmemo_git.model.rows import CONFLICTED, EventRow
 from tekmemo_git.records.read import ledger
 from tekmemo_git.records.workspace import Workspace
 from tekmemo_git.system.terminal import one_line
@@ -37,7 +38,7 @@ def run(args: Namespace) -> None:
         explain_empty(workspace, "no event matches")
 
 
-def _lines(screen: Screen, event: Row) -> Iterator[str]:
+def _lines(screen: Screen, event: EventRow) -> Iterator[str]:
     when = f"{datetime.fromisoformat(event['timestamp']).astimezone():%Y-%m-%d %H:%M}"
     parts = (
         screen.paint(when, "dim"),

@@ -13,9 +13,7 @@ from tekmemo_git.model.errors import MemoError
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--read-only", action="store_true", help="offer no tool that writes")
-    parser.add_argument(
-        "--repo", default=".", metavar="PATH", help="the repository (default: the current one)"
-    )
+    parser.add_argument("--repo", metavar="PATH", help="the repository (default: the current one)")
 
 
 def run(args: Namespace) -> None:

@@ -12,7 +12,7 @@ from tekmemo_git.cli.input import text_or_stdin
 from tekmemo_git.cli.output import Screen, print_json
 from tekmemo_git.graph.read import get_node, list_nodes
 from tekmemo_git.model.errors import UsageError
-from tekmemo_git.model.rows import Row
+from tekmemo_git.model.rows import Json, NodeRow
 from tekmemo_git.records.workspace import Workspace
 from tekmemo_git.system.terminal import counted, notice, printable
 
@@ -54,7 +54,7 @@ def _add_fields(parser: ArgumentParser) -> None:
     parser.add_argument("--data", type=options.json_object, metavar="JSON", help="structured data")
 
 
-def _fields(args: Namespace) -> Row:
+def _fields(args: Namespace) -> Json:
     description = args.description and text_or_stdin(args.description)
     given = {"description": description, "node_type": args.type, "data": args.data}
     return {name: value for name, value in given.items() if value is not None}
@@ -75,7 +75,7 @@ def _update(workspace: Workspace, args: Namespace) -> None:
     _report(args, update_node(workspace, args.key, fields))
 
 
-def _report(args: Namespace, node: Row) -> None:
+def _report(args: Namespace, node: NodeRow) -> None:
     if args.json:
         print_json(node)
     else:

@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING
 from tekmemo_git.cli import options
 from tekmemo_git.cli.output import print_json
 from tekmemo_git.model.errors import MemoError
-from tekmemo_git.model.rows import Row, headline
+from tekmemo_git.model.labels import headline
+from tekmemo_git.model.rows import Json
 from tekmemo_git.records.workspace import Workspace
 from tekmemo_git.system.terminal import notice, printable
 
@@ -54,7 +55,7 @@ def run(args: Namespace) -> None:
         notice("there is nothing new to say on this pull request")
 
 
-def _preview(workspace: Workspace, args: Namespace) -> Row:
+def _preview(workspace: Workspace, args: Namespace) -> Json:
     from tekmemo_git.forge.preview import preview, publish_preview
     from tekmemo_git.forge.ranges import CommitRange
 
@@ -63,7 +64,7 @@ def _preview(workspace: Workspace, args: Namespace) -> Row:
     return preview(workspace, CommitRange(workspace.repo, args.range))
 
 
-def _record(workspace: Workspace, args: Namespace) -> Row:
+def _record(workspace: Workspace, args: Namespace) -> Json:
     from tekmemo_git.forge.ranges import CommitRange
     from tekmemo_git.forge.record import record
 
@@ -80,7 +81,7 @@ def _forge(workspace: Workspace) -> Forge:
     return forge
 
 
-def _show_recorded(outcome: Row, dry_run: bool) -> None:
+def _show_recorded(outcome: Json, dry_run: bool) -> None:
     for row in outcome["results"]:
         print(printable(f"{row['verdict']:<8}  {row['id']}  {row['kind']:<10}  {headline(row)}"))
     if not outcome["merged"]:

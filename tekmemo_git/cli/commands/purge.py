@@ -26,7 +26,7 @@ def run(args: Namespace) -> None:
     from tekmemo_git.sync.purge import purge
 
     workspace = Workspace()
-    key = subject_key(workspace.index(), args.id)
+    key = subject_key(workspace, args.id)
     if not args.yes:
         _confirm(key)
     result = purge(workspace, key)

@@ -10,10 +10,9 @@ from collections.abc import Iterator
 from tekmemo_git.cli import options, render
 from tekmemo_git.cli.output import Screen, print_json
 from tekmemo_git.model.errors import UsageError
-from tekmemo_git.model.rows import Row
 from tekmemo_git.records.workspace import Workspace
 from tekmemo_git.search.empty import why_no_match
-from tekmemo_git.search.recall.search import MODES, Search
+from tekmemo_git.search.recall.search import MODES, Recalled, Search
 from tekmemo_git.system.terminal import notice
 
 
@@ -26,11 +25,12 @@ def configure(parser: ArgumentParser) -> None:
     options.add_filters(parser)
     parser.add_argument("--regex", action="store_true", help="treat the query as a pattern")
     parser.add_argument("--mode", choices=MODES, default="hybrid", help="how to rank")
+    options.add_as_of(parser)
     options.add_json(parser)
 
 
 def run(args: Namespace) -> None:
-    workspace = Workspace()
+    workspace = Workspace(as_of=args.as_of)
     filters, typed = options.filters(args, workspace), " ".join(args.query)
     if args.stdin and typed:
         raise UsageError("give a query or --stdin, not both")
@@ -56,7 +56,7 @@ def _explain_lexical(workspace: Workspace) -> bool:
     return True
 
 
-def _report(workspace: Workspace, args: Namespace, query: str, found: Row) -> None:
+def _report(workspace: Workspace, args: Namespace, query: str, found: Recalled) -> None:
     if args.json:
         print_json(found)
     else:

@@ -10,9 +10,11 @@ from argparse import ArgumentParser, Namespace
 from tekmemo_git.cli import options
 from tekmemo_git.cli.output import print_json
 from tekmemo_git.evidence import current as evidence
+from tekmemo_git.model.rows import STATUSES
 from tekmemo_git.records.workspace import Workspace
 from tekmemo_git.search.recall.search import warm
 from tekmemo_git.system.terminal import counted
+from tekmemo_git.views.status import record_count
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -23,7 +25,7 @@ def run(args: Namespace) -> None:
     workspace = Workspace()
     workspace.discard_index()
     warm(workspace)
-    records = workspace.index().count("type = 'record'")
+    records = record_count(workspace, STATUSES)
     model = workspace.embedder.name if workspace.embedder else None
     evidence.discard(workspace.repo)
     counts = evidence.Evidence(workspace.repo, math.inf).read(lambda index: index.counts())

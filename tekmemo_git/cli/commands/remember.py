@@ -13,9 +13,9 @@ from argparse import ArgumentParser, Namespace
 from tekmemo_git.cli import options
 from tekmemo_git.cli.input import text_or_stdin
 from tekmemo_git.cli.output import print_json
-from tekmemo_git.consolidate.close import close_record
+from tekmemo_git.consolidate.close import replacement_hints
 from tekmemo_git.model.errors import UsageError
-from tekmemo_git.model.rows import Row, headline
+from tekmemo_git.model.rows import Json
 from tekmemo_git.records.workspace import Workspace
 from tekmemo_git.system.terminal import notice, printable
 
@@ -47,12 +47,12 @@ def run(args: Namespace) -> None:
             f"it is transient ({result['tierReason']}), so recall leaves it out; "
             f"`git memo edit {key} --tier durable` changes that"
         )
-    elif result["created"] and (close := close_record(workspace, key)):
-        notice(f"close to {close['id']}: {headline(close)}")
-        notice(f"if this replaces it: git memo edit {key} --supersedes {close['id']}")
+    elif result["created"]:
+        for line in replacement_hints(workspace, key):
+            notice(line)
 
 
-def _fields(args: Namespace, workspace: Workspace) -> Row:
+def _fields(args: Namespace, workspace: Workspace) -> Json:
     given, text = (
         options.record_fields(args, workspace.repo),
         args.text and text_or_stdin(args.text),

@@ -10,9 +10,9 @@ from argparse import ArgumentParser, Namespace
 from tekmemo_git.cli import options, render
 from tekmemo_git.cli.input import edited
 from tekmemo_git.cli.output import Screen, print_json
+from tekmemo_git.index.filters import Filters
 from tekmemo_git.model.errors import MemoError
-from tekmemo_git.model.rows import Row
-from tekmemo_git.records.filters import Filters
+from tekmemo_git.model.rows import RecordRow
 from tekmemo_git.records.workspace import Workspace
 from tekmemo_git.system.terminal import counted, notice, printable
 
@@ -60,7 +60,7 @@ def _can_ask() -> bool:
     return sys.stdin.isatty() or bool(sys.stdin.buffer.peek(1))  # type: ignore[union-attr]
 
 
-def _ask_about_each(workspace: Workspace, screen: Screen, records: list[Row]) -> None:
+def _ask_about_each(workspace: Workspace, screen: Screen, records: list[RecordRow]) -> None:
     left = len(records)
     for number, record in enumerate(records, start=1):
         print("", *render.full(screen, record), "", sep="\n", file=sys.stderr)
@@ -71,7 +71,7 @@ def _ask_about_each(workspace: Workspace, screen: Screen, records: list[Row]) ->
     notice(f"{counted(left, 'record')} left to review")
 
 
-def _settle(workspace: Workspace, record: Row, prompt: str) -> str:
+def _settle(workspace: Workspace, record: RecordRow, prompt: str) -> str:
     """Ask until an answer has been carried out, and give that answer."""
     while (answer := _ask(prompt)) not in ("skip", "quit"):
         try:
@@ -92,7 +92,7 @@ def _ask(prompt: str) -> str:
             return meant[0]
 
 
-def _carry_out(workspace: Workspace, record: Row, answer: str) -> Row:
+def _carry_out(workspace: Workspace, record: RecordRow, answer: str) -> RecordRow:
     from tekmemo_git.records.review import accept_as, review
 
     if answer != "edit":
@@ -101,7 +101,7 @@ def _carry_out(workspace: Workspace, record: Row, answer: str) -> Row:
         return accept_as(workspace, record["id"], content)
 
 
-def _verdict(record: Row) -> str:
+def _verdict(record: RecordRow) -> str:
     return printable(
         f"{'Rejected' if record['status'] == 'rejected' else 'Accepted'} {record['id']}"
     )

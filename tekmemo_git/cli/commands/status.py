@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from tekmemo_git.cli import options
 from tekmemo_git.cli.empty import explain_empty
 from tekmemo_git.cli.output import Screen, print_json
-from tekmemo_git.model.rows import LIVE_STATUSES, Row, compact_json
+from tekmemo_git.model.encoding import compact_json
+from tekmemo_git.model.rows import LIVE_STATUSES, Json
 from tekmemo_git.records.workspace import Workspace
 from tekmemo_git.system.terminal import counted, one_line
 from tekmemo_git.views.status import status
@@ -29,7 +30,7 @@ def run(args: Namespace) -> None:
         explain_empty(workspace, "nothing is shared yet")
 
 
-def _facts(found: Row) -> Iterator[tuple[str, str]]:
+def _facts(found: Json) -> Iterator[tuple[str, str]]:
     kinds = ", ".join(counted(number, kind) for kind, number in found["kinds"].items())
     yield "Records", f"{found['records']:,}" + (f": {kinds}" if kinds else "")
     statuses = found["statuses"]
@@ -47,12 +48,12 @@ def _numbers(counts: dict[str, int | None]) -> str:
     return ", ".join(f"{number:,} {name}" for name, number in counts.items() if number)
 
 
-def _graph(graph: Row) -> str:
+def _graph(graph: Json) -> str:
     nouns = {"nodes": "node", "edges": "edge", "orphans": "orphan", "entities": "derived entity"}
     return ", ".join(counted(graph[name], noun) for name, noun in nouns.items() if graph[name])
 
 
-def _evidence(index: Row) -> str:
+def _evidence(index: Json) -> str:
     if not index["enabled"]:
         return "off (memo.evidence)"
     if not index["head"]:
@@ -63,7 +64,7 @@ def _evidence(index: Row) -> str:
     return f"{held}, {index['bytes'] / 1e6:.1f} MB, {state}{unread}"
 
 
-def _sync(found: Row) -> str:
+def _sync(found: Json) -> str:
     if found["remote"] is None:
         return "no memory remote"
     if not found["unpublished"]:
@@ -72,7 +73,7 @@ def _sync(found: Row) -> str:
     return f"{changes}; `git push` or `git memo sync` sends to {found['remote']}"
 
 
-def _attention(found: Row) -> Iterator[str]:
+def _attention(found: Json) -> Iterator[str]:
     for each in found["conflicts"]:
         if "successors" in each:
             rivals = " and ".join(each["successors"])

@@ -27,5 +27,5 @@ def run(args: Namespace) -> None:
         moved = " and ".join(word for word in ("received", "sent") if result[word])
         outcome = f"{moved} changes" if moved else "already up to date"
         print(printable(f"Synced with {result['remote']}: {outcome}"))
-    if result["received"] and (found := conflicts(workspace.index())):
+    if result["received"] and (found := conflicts(workspace)):
         notice(f"{counted(len(found), 'conflict')} to look at; see `git memo status`")

@@ -11,7 +11,7 @@ from tekmemo_git.cli import options
 from tekmemo_git.cli.output import Screen, print_json
 from tekmemo_git.graph.node_types import list_types
 from tekmemo_git.model.errors import UsageError
-from tekmemo_git.model.rows import Row
+from tekmemo_git.model.rows import Json, NodeTypeRow
 from tekmemo_git.records.workspace import Workspace
 from tekmemo_git.system.terminal import one_line, printable
 
@@ -43,7 +43,7 @@ def run(args: Namespace) -> None:
         print(printable(f"{verb} the type {result['name']}"))
 
 
-def _change(workspace: Workspace, args: Namespace) -> Row:
+def _change(workspace: Workspace, args: Namespace) -> Json:
     from tekmemo_git.graph.catalogue import add_type, remove_type
 
     if args.action == "remove":
@@ -52,7 +52,7 @@ def _change(workspace: Workspace, args: Namespace) -> Row:
     return add_type(workspace, given)
 
 
-def _table(screen: Screen, types: list[Row]) -> Iterator[str]:
+def _table(screen: Screen, types: list[NodeTypeRow]) -> Iterator[str]:
     width = max(len(each["name"]) for each in types)
     for each in types:
         name = screen.paint(f"{each['name']:<{width}}", "cyan")

@@ -27,11 +27,12 @@ def configure(parser: ArgumentParser) -> None:
         "target", metavar="PATH[:LINE]", help="the code to ask about; LINE may be FIRST-LAST"
     )
     options.add_limit(parser, None)
+    options.add_as_of(parser)
     options.add_json(parser)
 
 
 def run(args: Namespace) -> None:
-    workspace = Workspace()
+    workspace = Workspace(as_of=args.as_of)
     place = parse_place(workspace.repo, args.target)
     found = why(workspace, place, args.limit)
     for note in found.notes:

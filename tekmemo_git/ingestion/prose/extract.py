@@ -8,7 +8,8 @@ from collections.abc import Mapping
 from tekmemo_git.evidence.messages import is_bot, is_generated
 from tekmemo_git.ingestion.prose.cleaning import clean_prose
 from tekmemo_git.ingestion.prose.markers import take_marked
-from tekmemo_git.model.rows import Row, statement
+from tekmemo_git.model.encoding import statement
+from tekmemo_git.model.rows import Json
 from tekmemo_git.plugins.manager import Plugins
 
 # Always below a person's own word, and above the line where a record turns transient.
@@ -18,7 +19,7 @@ _SHARED_WORDS = 0.6
 
 def extract(
     text: str, plugins: Plugins, settings: Mapping[str, str], *, author: str = ""
-) -> list[Row]:
+) -> list[Json]:
     """Record inputs for `text`: marked statements as written, then those inferred from prose."""
     if is_bot(author) or is_generated(text):
         return []
@@ -26,17 +27,13 @@ def extract(
     prose = clean_prose(rest)
     guesses = plugins.first("memo_extract", text=prose, settings=settings) if prose else None
     inferred = [_as_inferred(each) for each in guesses or () if _is_news(each, marked)]
-    distinct: dict[str, Row] = {}
+    distinct: dict[str, Json] = {}
     for record in marked + inferred:
         distinct.setdefault(statement(record["content"]), record)
     return list(distinct.values())
 
 
-def is_inferred(record: Row) -> bool:
-    return record.get("metadata", {}).get("inferred") is True
-
-
-def _as_inferred(guess: Row) -> Row:
+def _as_inferred(guess: Json) -> Json:
     """A guess may not supersede anything or pick its own id, whichever plugin made it."""
     confidence = guess.get("confidence") or _USUAL_CONFIDENCE
     return {
@@ -46,7 +43,7 @@ def _as_inferred(guess: Row) -> Row:
     }
 
 
-def _is_news(guess: Row, marked: list[Row]) -> bool:
+def _is_news(guess: Json, marked: list[Json]) -> bool:
     """False for prose that only explains what its author went on to mark."""
     said = _long_words(guess.get("content") or "")
     return bool(guess.get("content")) and not any(

@@ -7,7 +7,7 @@ import re
 from tekmemo_git.evidence.messages import FOOTER
 from tekmemo_git.ingestion.prose.blocks import CHECKBOX, Block, split_blocks
 from tekmemo_git.ingestion.trailers import find_trailers, parse_trailers, spoken_lines
-from tekmemo_git.model.rows import KINDS, Row
+from tekmemo_git.model.rows import KINDS, Json
 
 _SECTION = re.compile(r"\W*(?:(?:key|design|technical|architectur\w+) )*decisions?(?: made)?", re.I)
 _BREAKING = re.compile(r"BREAKING[ -]CHANGES?:(.*)")
@@ -19,7 +19,7 @@ _UNFILLED = re.compile(
 )
 
 
-def take_marked(text: str) -> tuple[list[Row], list[Block]]:
+def take_marked(text: str) -> tuple[list[Json], list[Block]]:
     """The marked statements as record inputs, and the rest of the text."""
     records, rest = parse_trailers(text), []
     section: Block | None = None
@@ -63,7 +63,7 @@ def _section_after(heading: Block, section: Block | None) -> Block | None:
     return section if section and 0 < section.level < heading.level else None
 
 
-def _marked(block: Block, in_section: bool) -> Row | None:
+def _marked(block: Block, in_section: bool) -> Json | None:
     if block.type == "heading":
         return None
     if breaking := _BREAKING.match(block.text):

@@ -13,9 +13,9 @@ from tekmemo_git.evidence.path_history import PathHistory
 from tekmemo_git.evidence.places import Place
 from tekmemo_git.git.repo import Repo
 from tekmemo_git.index.embedding.choose import model_names
-from tekmemo_git.index.index import Index
 from tekmemo_git.model.errors import UsageError
-from tekmemo_git.model.rows import Row, is_inferred
+from tekmemo_git.model.rows import PassageRow, is_inferred
+from tekmemo_git.records.view import View
 from tekmemo_git.records.workspace import Workspace, retry_on_damage
 from tekmemo_git.search.ask.question import Question, parse_question
 from tekmemo_git.search.ask.ranking import DEPTH, is_confident, matching_evidence, scored
@@ -48,8 +48,8 @@ class Asked(NamedTuple):
 
 
 class Answer(NamedTuple):
-    results: list[Row]
-    nearest: list[Row]  # Only when there are no results.
+    results: list[PassageRow]
+    nearest: list[PassageRow]  # Only when there are no results.
     notes: list[str]  # What was not searched, and why.
 
 
@@ -69,7 +69,7 @@ class Asker:
 
 @retry_on_damage
 def _ask(workspace: Workspace, asker: Asker, asked: Asked) -> Answer:
-    memory, near = workspace.index_as_fetched(), _evidence_at(workspace, asked)
+    memory, near = workspace.view(workspace.index_as_fetched()), _evidence_at(workspace, asked)
     for path in [*asked.paths, asked.at.path] if asked.at else asked.paths:
         check_path(memory, PathHistory(workspace.repo, path))
     commits = [each.passage.commit for each in near]
@@ -89,7 +89,7 @@ def _evidence_at(workspace: Workspace, asked: Asked) -> list[Scored]:
 
 def _answer(
     workspace: Workspace,
-    memory: Index,
+    memory: View,
     index: EvidenceIndex,
     asked: Asked,
     matches: Sequence[Match],

@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 from tekmemo_git.evidence import queries
 from tekmemo_git.evidence.index import Entry, EvidenceIndex
-from tekmemo_git.evidence.terms import name_words, stem, terms
+from tekmemo_git.evidence.terms import name_words, terms
+from tekmemo_git.index.stems import stem
 
 _MAX_CHARACTERS, _MAX_TERMS = 2000, 40
 # A handful of passages cannot show which words are rare, so rarity is judged as if among more.

@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from tekmemo_git.consolidate.rivals import newer_first
 from tekmemo_git.evidence.index import Entry
 from tekmemo_git.evidence.passages import Passage, clipped
 from tekmemo_git.evidence.terms import terms
-from tekmemo_git.index.index import Index
-from tekmemo_git.model.rows import Row, commits_of, is_inferred, marks
-from tekmemo_git.records.read import in_force
+from tekmemo_git.model.labels import marks
+from tekmemo_git.model.rows import RecordRow, commits_of, is_inferred
 from tekmemo_git.records.stale import mark_stale
+from tekmemo_git.records.view import View
 from tekmemo_git.records.workspace import Workspace
 from tekmemo_git.search.copies import contains, is_close, says_the_same
 from tekmemo_git.search.recall.hits import Hits
@@ -19,14 +20,15 @@ from tekmemo_git.search.recall.search import Search
 from tekmemo_git.search.scores import Scored, best_first
 
 _DEPTH = 20
+_BEHIND = 0.01
 _MAX_CHARACTERS = 12_000
 
 
 class Match(NamedTuple):
     """A record in force that may answer."""
 
-    record: Row
-    replaced: Row | None  # The record that was found, if this one is its successor.
+    record: RecordRow
+    replaced: RecordRow | None  # The record that was found, if this one is its successor.
 
     def entry(self) -> Entry:
         record, text = self.record, record_text(self.record)
@@ -40,23 +42,25 @@ class Match(NamedTuple):
 
 
 def matching_records(
-    search: Search, index: Index, text: str, paths: Sequence[str], commits: Sequence[str]
+    search: Search, view: View, text: str, paths: Sequence[str], commits: Sequence[str]
 ) -> list[Match]:
     """Those that recall finds for `text`, then those that `commits` stated."""
-    allowed = index.docs_for_paths(paths) if paths else None
+    index, allowed = view.index, view.docs_for_paths(paths) if paths else None
     if allowed == [] or not index.state("searchable"):
         return []
     ranking = search.rank(index, text, "hybrid", _DEPTH, allowed)
-    hits = Hits(index, every_status=False, allowed=allowed).of(ranking, with_neighbours=False)
+    hits = Hits(view, every_status=False, allowed=allowed).of(ranking, with_neighbours=False)
     found = {
-        hit["id"]: Match(hit, index.get(hit["via"]) if "via" in hit else None)
-        for hit in hits
+        hit["id"]: Match(hit, index.record(hit["via"]) if "via" in hit else None)
+        for hit in newer_first(index, hits)
         if "key" not in hit
     }
-    for stated in index.with_facet("commit", *commits):
-        for record in in_force(index, stated):
+    for stated in view.citing(*commits):
+        for record in view.in_force(stated):
             if record["tier"] == "durable":
-                found.setdefault(record["id"], Match(record, None if record is stated else stated))
+                found.setdefault(
+                    record["id"], Match(record, None if record["id"] == stated["id"] else stated)
+                )
     return list(found.values())
 
 
@@ -72,7 +76,12 @@ def records_first(ranked: Sequence[Scored], matches: Sequence[Match]) -> list[Sc
             _, _, _, _, _, commit, path, first, last, _ = same.passage
             own = own._replace(commit=commit or own.commit, path=path, first=first, last=last)
         records.append(Scored(max(score, same.score) if same else score, own))
-    return best_first([*records, *evidence])
+    # One that a newer record contradicts falls just behind that.
+    scores = {each.passage.id: each.score for each in records}
+    for key, score in list(scores.items()):
+        if newer := by_id[key].record.get("newer"):
+            scores[newer], scores[key] = max(scores[newer], score), score - _BEHIND
+    return best_first([*(Scored(scores[own.id], own) for _, own in records), *evidence])
 
 
 def with_record_marks(
@@ -81,14 +90,14 @@ def with_record_marks(
     """Judging staleness reads history, so this is for the passages that will be shown."""
     ids = {passage.id for _, passage in shown}
     rows = mark_stale(workspace, [record for record, _ in matches if record["id"] in ids])
-    found = {row["id"]: tuple(marks(row)) for row in rows}
+    found = {row["id"]: (*marks(row), *filter(None, [row.get("later")])) for row in rows}
     return [
         Scored(score, passage._replace(marks=found.get(passage.id, passage.marks)))
         for score, passage in shown
     ]
 
 
-def record_text(record: Row) -> str:
+def record_text(record: RecordRow) -> str:
     title, content = record.get("title", ""), clipped(record["content"], _MAX_CHARACTERS)
     return content if title in content[: len(title) + 10] else f"{title}\n\n{content}"
 

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from tekmemo_git.model.rows import Row, key_of, marks, origins, passage_sources
+from tekmemo_git.model.labels import marks, origins, passage_sources
+from tekmemo_git.model.rows import Json, PassageRow, RecordOrNode, key_of
 from tekmemo_git.system.terminal import one_line, printable
 
 CHARACTERS_PER_TOKEN = 4
@@ -13,20 +14,20 @@ DEFAULT_BUDGET = 2000
 _LISTED = 3
 
 
-def entry(row: Row) -> Row:
+def entry(row: RecordOrNode) -> Json:
     """The text is one line, so that no record can pass for a heading or for another record."""
     return {
         "id": key_of(row),
-        "kind": one_line(row.get("kind") or row["node_type"], 40),
+        "kind": one_line(row["kind"] if "kind" in row else row["node_type"], 40),
         "text": printable(" ".join(_words(row).split())),
         "marks": marks(row),
         "date": row["createdAt"][:10],
-        "paths": _first_few(row.get("paths", ())),
+        "paths": _first_few(row["paths"] if "content" in row else ()),
         "sources": _first_few(origins(row)),
     }
 
 
-def quotation(passage: Row) -> Row:
+def quotation(passage: PassageRow) -> Json:
     """A passage of evidence. One line, for the same reason."""
     text = passage["text"].replace("\n\n", " — ", passage["type"] == "commit")
     return {
@@ -38,16 +39,19 @@ def quotation(passage: Row) -> Row:
     }
 
 
-def shortened(entry: Row, width: int) -> Row:
+def shortened(entry: Json, width: int) -> Json:
     text = entry["text"]
     if len(text) <= width:
         return entry
     return {**entry, "text": text[: width - 1].rstrip() + "…", "shortened": True}
 
 
-def _words(row: Row) -> str:
-    title, body = row.get("title"), str(row.get("content") or row["description"])
-    return f"{title}: {body}" if title and title not in body[: len(title) + 10] else body
+def _words(row: RecordOrNode) -> str:
+    if "key" in row:
+        return row["description"]
+    title, body = row.get("title"), row["content"]
+    text = f"{title}: {body}" if title and title not in body[: len(title) + 10] else body
+    return f"{text} [On this branch; {row['later']}]" if "later" in row else text
 
 
 def _first_few(items: Sequence[str]) -> list[str]:

@@ -7,7 +7,8 @@ from itertools import chain, zip_longest
 
 from tekmemo_git.evidence.places import Place
 from tekmemo_git.model.errors import MemoError
-from tekmemo_git.model.rows import Row, commits_of, passage_sources
+from tekmemo_git.model.labels import passage_sources
+from tekmemo_git.model.rows import PassageRow, RecordOrNode, commits_of
 from tekmemo_git.search.ask.answer import Asked, Asker
 from tekmemo_git.search.why.explain import Code, evidence_for
 from tekmemo_git.system.terminal import notice
@@ -16,13 +17,15 @@ _MOST, _FOR_A_PATH, _MAX_PATHS = 5, 2, 5
 
 
 def task_evidence(
-    asker: Asker, query: str, paths: Sequence[str], records: Sequence[Row]
-) -> list[Row]:
+    asker: Asker, query: str, paths: Sequence[str], records: Sequence[RecordOrNode]
+) -> list[PassageRow]:
     """What answers `query`, and what explains `paths`, unless one of `records` says it already.
 
     An agent may act on what it reads, so nothing is given that may no longer hold.
     """
     workspace = asker.search.workspace
+    if workspace.as_of:  # Evidence is read from HEAD.
+        return []
     try:
         found = [asker.ask(Asked(query)).results] if query else []
         for path in paths[:_MAX_PATHS]:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from tekmemo_git.model.rows import Row
+from tekmemo_git.model.rows import Json, PassageRow, RecordOrNode
 from tekmemo_git.records.read import read_core
 from tekmemo_git.records.stale import mark_stale
 from tekmemo_git.records.workspace import Workspace, retry_on_damage
@@ -41,7 +41,7 @@ class _Layout(NamedTuple):
 @retry_on_damage
 def briefing(
     workspace: Workspace, query: str = "", paths: Sequence[str] = (), budget: int = DEFAULT_BUDGET
-) -> Row:
+) -> Json:
     """Gives `{text, tokens, budget, ids, cut}`. `paths` are from the top of the tree."""
     query, limit = query.strip(), budget * CHARACTERS_PER_TOKEN
     search = Search(workspace)
@@ -71,13 +71,19 @@ class _Page:
     """Any template may be in use, so a layout is measured by rendering it."""
 
     def __init__(
-        self, root: Path, values: Row, core: str, rows: list[Row], evidence: list[Row], limit: int
+        self,
+        root: Path,
+        values: Json,
+        core: str,
+        rows: list[RecordOrNode],
+        evidence: list[PassageRow],
+        limit: int,
     ) -> None:
         self._root, self._core, self._rows, self._limit = root, core, rows, limit
         self._values, self._quotations = values, [quotation(each) for each in evidence]
-        self._entries: list[Row] = []
+        self._entries: list[Json] = []
 
-    def fit(self, candidates: list[Row]) -> _Layout:
+    def fit(self, candidates: list[RecordOrNode]) -> _Layout:
         """Core may take three quarters at first. What the entries then leave goes back to it."""
         self._entries = [entry(row) for row in candidates]
         whole = _Layout(len(self._core), len(candidates), self._limit, len(self._quotations))
@@ -104,7 +110,7 @@ class _Page:
         # Outside the template, so that no override can leave a cut unsaid.
         return f"{body}\n{_cut_notice(self.cut(layout))}"
 
-    def cut(self, layout: _Layout) -> Row:
+    def cut(self, layout: _Layout) -> Json:
         left_out = self._rows[layout.rows :]
         constraints = sum(map(is_constraint, left_out))
         shown = [each for section in self._sections(layout) for each in section]
@@ -125,7 +131,7 @@ class _Page:
 
         return at(_largest(lambda value: self._fits(at(value)), getattr(layout, name), most))
 
-    def _sections(self, layout: _Layout) -> tuple[list[Row], list[Row]]:
+    def _sections(self, layout: _Layout) -> tuple[list[Json], list[Json]]:
         shown = list(
             zip(self._entries[: layout.rows], map(is_constraint, self._rows), strict=False)
         )
@@ -146,7 +152,7 @@ def _largest(fits: Callable[[int], bool], low: int, high: int) -> int:
     return low
 
 
-def _cut_notice(cut: Row) -> str:
+def _cut_notice(cut: Json) -> str:
     lost = {
         f"{counted(cut['coreCharacters'], 'character')} of core": cut["coreCharacters"],
         counted(cut["constraints"], "constraint"): cut["constraints"],

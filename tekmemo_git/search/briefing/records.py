@@ -5,49 +5,51 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import chain, zip_longest
 
-from tekmemo_git.evidence.terms import stem, terms
+from tekmemo_git.consolidate.rivals import newer_first
+from tekmemo_git.evidence.terms import terms
+from tekmemo_git.index.filters import Filters
 from tekmemo_git.index.index import Index
+from tekmemo_git.index.stems import stem
 from tekmemo_git.index.words import WordScores
-from tekmemo_git.model.rows import Row, headline, is_inferred
-from tekmemo_git.records.filters import Filters
-from tekmemo_git.records.read import in_force
+from tekmemo_git.model.labels import headline
+from tekmemo_git.model.rows import RecordOrNode, RecordRow, is_inferred
+from tekmemo_git.records.view import View
 from tekmemo_git.search.recall.search import Search
 
 _MATCHES, _INFERRED = 20, 3
 _SHARE_OF_BEST, _LEAST_SHARE_OF_A_GUESS, _IN_PASSING = 0.7, 0.6, 0.25
 # Past this many, general constraints wait behind what is relevant instead of crowding it out.
 _GENERAL_FIRST = 10
-_LIVE = "type = 'record' AND status IN ('active', 'proposed') AND searchable"
 
 
-def applicable(search: Search, query: str, paths: Sequence[str]) -> list[Row]:
+def applicable(search: Search, query: str, paths: Sequence[str]) -> list[RecordOrNode]:
     """The constraints that apply, what else is relevant, and last what was only inferred."""
-    index = search.workspace.index()
-    tied = _tied(index, paths)
-    matches = _matches(search, index, query)
-    related = _interleave(matches, tied) if query or paths else _recent(index)
+    view = search.workspace.view()
+    tied = _tied(view, paths)
+    matches = _matches(search, view.index, query)
+    related = _interleave(matches, tied) if query or paths else _recent(view)
     # A rule for these very paths applies for certain; one that the words found only may.
     certain = {record["id"] for record in tied}
     specific = sorted(
         filter(is_constraint, related), key=lambda row: (_firmness(row), row["id"] not in certain)
     )
-    general = _general_constraints(index, whole_tree=not (query or paths))
+    general = _general_constraints(view, whole_tree=not (query or paths))
     others = [row for row in related if not (is_constraint(row) or is_inferred(row))]
     inferred = [row for row in related if is_inferred(row)][:_INFERRED]
-    first: dict[str, Row] = {}
+    first: dict[str, RecordOrNode] = {}
     for row in chain(
         specific, general[:_GENERAL_FIRST], others, general[_GENERAL_FIRST:], inferred
     ):
         first.setdefault(row["id"], row)
-    return list(first.values())
+    return newer_first(view.index, list(first.values()))
 
 
-def is_constraint(row: Row) -> bool:
+def is_constraint(row: RecordOrNode) -> bool:
     """A guess at one is not a rule, until a person accepts it."""
     return row.get("kind") == "constraint" and not is_inferred(row)
 
 
-def _matches(search: Search, index: Index, query: str) -> list[Row]:
+def _matches(search: Search, index: Index, query: str) -> list[RecordOrNode]:
     """Recall also gives weak matches, which a person skims and an agent would act on."""
     found = search.recall(query, Filters(), _MATCHES)["results"] if query else []
     words = WordScores(index, query)
@@ -65,39 +67,43 @@ def _matches(search: Search, index: Index, query: str) -> list[Row]:
     return [found[place] for place in places]
 
 
-def _share_in_headline(words: WordScores, row: Row) -> float:
+def _share_in_headline(words: WordScores, row: RecordOrNode) -> float:
     """A long record has a task's common words by chance. Its headline says what it is about."""
     said = set(terms(headline(row) if "content" in row else row["key"]))
     pairs = zip(words.texts, words.weights, strict=True)
     return sum(weight for word, weight in pairs if stem(word) in said)
 
 
-def _tied(index: Index, paths: Sequence[str]) -> list[Row]:
+def _tied(view: View, paths: Sequence[str]) -> list[RecordOrNode]:
     """A successor speaks for the paths of the record that it replaced."""
-    current = (each for record in index.for_paths(paths) for each in in_force(index, record))
+    current = (each for record in view.for_paths(paths) for each in view.in_force(record))
     return sorted((record for record in current if record["tier"] == "durable"), key=_firmness)
 
 
-def _interleave(matches: list[Row], tied: list[Row]) -> list[Row]:
+def _interleave(matches: list[RecordOrNode], tied: list[RecordOrNode]) -> list[RecordOrNode]:
     """What both the words and the paths found comes first; then each list takes turns."""
     tied_ids = {record["id"] for record in tied}
     both = [row for row in matches if row["id"] in tied_ids]
     return [*both, *filter(None, chain.from_iterable(zip_longest(tied, matches)))]
 
 
-def _recent(index: Index) -> list[Row]:
-    kinds = "kind IN ('decision', 'goal', 'preference')"
-    stated_first = "json_extract(row, '$.metadata.inferred') IS NOT NULL, created DESC, doc DESC"
-    return index.rows(f"{_LIVE} AND {kinds} ORDER BY {stated_first} LIMIT ?", _MATCHES)
+def _recent(view: View) -> list[RecordOrNode]:
+    """What people stated comes first."""
+    found = _durable(view, "decision", "goal", "preference")
+    return [*sorted(found, key=is_inferred)[:_MATCHES]]
 
 
-def _general_constraints(index: Index, whole_tree: bool) -> list[Row]:
+def _general_constraints(view: View, whole_tree: bool) -> list[RecordRow]:
     """One that names no path holds everywhere."""
-    found = index.rows(f"{_LIVE} AND kind = 'constraint' ORDER BY created DESC, doc DESC")
+    found = _durable(view, "constraint")
     wanted = [each for each in found if is_constraint(each) and (whole_tree or not each["paths"])]
     return sorted(wanted, key=lambda record: (_firmness(record), bool(record["paths"])))
 
 
-def _firmness(record: Row) -> tuple[bool, bool]:
+def _durable(view: View, *kinds: str) -> list[RecordRow]:
+    return [record for record in view.records(kinds) if record["tier"] == "durable"]
+
+
+def _firmness(record: RecordOrNode) -> tuple[bool, bool]:
     """Sorts what a person wrote before what was inferred, and what holds before proposals."""
-    return is_inferred(record), record["status"] != "active"
+    return is_inferred(record), record.get("status") != "active"

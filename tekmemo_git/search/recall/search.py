@@ -2,25 +2,29 @@
 
 from __future__ import annotations
 
-import json
 import re
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypedDict
 
+from tekmemo_git.consolidate.rivals import newer_first
+from tekmemo_git.index.filters import Filters
 from tekmemo_git.index.index import Index
 from tekmemo_git.index.terms import document_text
 from tekmemo_git.model.errors import UsageError
-from tekmemo_git.model.rows import Row
-from tekmemo_git.records.filters import Filters, matching_docs
+from tekmemo_git.model.rows import RecordOrNode
 from tekmemo_git.records.stale import mark_stale
 from tekmemo_git.records.workspace import Workspace, retry_on_damage
 from tekmemo_git.search.recall.hits import Hits, Ranking
-from tekmemo_git.search.recall.neighbours import with_edges
 from tekmemo_git.search.recall.ranking import Ranker
 
 if TYPE_CHECKING:
     from tekmemo_git.index.embedding.protocol import Embedder
 
 MODES = ("hybrid", "lexical", "semantic")
+
+
+class Recalled(TypedDict):
+    mode: str  # The one that was used: lexical when there is no model.
+    results: list[RecordOrNode]
 
 
 class Search:
@@ -32,8 +36,7 @@ class Search:
 
     def recall(
         self, query: str, filters: Filters, limit: int, mode: str = "hybrid", regex: bool = False
-    ) -> Row:
-        """Gives `{mode, results}`. The mode is the one used: lexical when there is no model."""
+    ) -> Recalled:
         if mode not in MODES:
             raise UsageError(f"unknown mode; use one of {', '.join(MODES)}")
         if regex or not query.strip():
@@ -57,6 +60,7 @@ class Search:
 def warm(workspace: Workspace) -> None:
     """Do now whatever the next recall would have to do first."""
     index = workspace.index()
+    workspace.view(index).docs_for_paths([])  # Reads the renames.
     if workspace.embedder:
         from tekmemo_git.index.vectors import Vectors
 
@@ -66,20 +70,22 @@ def warm(workspace: Workspace) -> None:
 @retry_on_damage
 def _hits(
     workspace: Workspace, search: Search, query: str, filters: Filters, limit: int, mode: str
-) -> list[Row]:
-    index = workspace.index()
-    allowed = matching_docs(index, filters)
+) -> list[RecordOrNode]:
+    view = workspace.view()
+    index, allowed = view.index, view.matching_docs(filters)
     if allowed == [] or (mode == "filter" and allowed is None):
         return []
-    rankable = with_edges(index, allowed) if allowed and mode != "filter" else allowed
-    finder = Hits(index, filters.all, allowed)
+    rankable = allowed + index.edge_docs_at(allowed) if allowed and mode != "filter" else allowed
+    finder = Hits(view, filters.all, allowed)
     depth = limit + 10
     while True:
         ranking = search.rank(index, query, mode, depth, rankable)
         hits = finder.of(ranking, with_neighbours=mode in MODES)
         # Retired records take places in a ranking and may yield no hit.
         if len(hits) >= limit or len(ranking) < depth:
-            return mark_stale(workspace, hits[:limit])
+            return mark_stale(
+                workspace, (newer_first(index, hits) if mode in MODES else hits)[:limit]
+            )
         depth *= 4
 
 
@@ -91,10 +97,8 @@ def _newest_matching(index: Index, pattern: str, depth: int, allowed: list[int] 
         raise UsageError(f"the pattern is not a valid regular expression: {error}") from None
     wanted = None if allowed is None else set(allowed)
     ranking: Ranking = []
-    for doc, row in index.db.execute(
-        "SELECT doc, row FROM docs WHERE searchable ORDER BY created DESC"
-    ):
-        if (wanted is None or doc in wanted) and compiled.search(document_text(json.loads(row))):
+    for doc, row in index.searchable():
+        if (wanted is None or doc in wanted) and compiled.search(document_text(row)):
             ranking.append((doc, 1.0))
             if len(ranking) == depth:
                 break

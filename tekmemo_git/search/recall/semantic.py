@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Sequence
 
 import numpy as np
@@ -15,7 +14,6 @@ from tekmemo_git.index.words import WordScores
 # A title or a first sentence tends to say what the rest is about, so it counts for more.
 _OPENING_TOKENS, _OPENING_SHARE = 12, 1 / 3
 _MIN_TOKEN_LETTERS = 3
-_LIVE = "SELECT doc FROM docs WHERE doc IN (SELECT value FROM json_each(?)) AND searchable"
 
 
 class SemanticScores:
@@ -39,8 +37,7 @@ class SemanticScores:
         width = depth * 2
         while True:  # Docs that are gone keep their vectors, and take places.
             best = docs[np.argpartition(-self.cosines[docs], min(width, len(docs) - 1))[:width]]
-            found = self._vectors.index.db.execute(_LIVE, (json.dumps(best.tolist()),))
-            live = [doc for (doc,) in found]
+            live = self._vectors.index.searchable_among(best.tolist())
             if len(live) >= depth or width >= len(docs):
                 return sorted(live, key=lambda doc: (-self.cosines[doc], -doc))[:depth]
             width *= 4

@@ -13,7 +13,7 @@ from tekmemo_git.evidence.places import Place
 from tekmemo_git.evidence.uncommitted import committed_lines
 from tekmemo_git.git.repo import Repo
 from tekmemo_git.model.errors import MemoError
-from tekmemo_git.model.rows import Row
+from tekmemo_git.model.rows import PassageRow, RecordRow
 from tekmemo_git.records.workspace import Workspace, retry_on_damage
 from tekmemo_git.search.copies import without_copies
 from tekmemo_git.search.marks import with_doubts
@@ -27,8 +27,8 @@ _FOR_LINES, _FOR_A_PATH = 3, 5
 
 
 class Explanation(NamedTuple):
-    results: list[Row]  # Records.
-    evidence: list[Row]
+    results: list[RecordRow]
+    evidence: list[PassageRow]
     notes: list[str]  # What could not be read, and why.
 
 
@@ -70,7 +70,7 @@ class Code:
             )
 
 
-def records_at(workspace: Workspace, place: Place) -> list[Row]:
+def records_at(workspace: Workspace, place: Place) -> list[RecordRow]:
     code = Code(workspace.repo, place)
     return records_behind(workspace, code.file, code.lines)
 
@@ -78,6 +78,8 @@ def records_at(workspace: Workspace, place: Place) -> list[Row]:
 def why(workspace: Workspace, place: Place, limit: int | None = None) -> Explanation:
     code = Code(workspace.repo, place)
     records = records_behind(workspace, code.file, code.lines)[:limit]
+    if workspace.as_of:
+        return Explanation(records, [], ["evidence is left out, as it is read from HEAD"])
     try:
         return Explanation(records, evidence_for(workspace, code, limit), list(code.notes()))
     except MemoError as error:  # Such as a broken policy, without which nothing can be masked.
@@ -85,8 +87,8 @@ def why(workspace: Workspace, place: Place, limit: int | None = None) -> Explana
 
 
 @retry_on_damage
-def evidence_for(workspace: Workspace, code: Code, limit: int | None = None) -> list[Row]:
-    marked = with_doubts(workspace.index(), code.evidence(), {}, ())
+def evidence_for(workspace: Workspace, code: Code, limit: int | None = None) -> list[PassageRow]:
+    marked = with_doubts(workspace.view(), code.evidence(), {}, ())
     distinct = without_copies(marked, limit or (_FOR_LINES if code.lines else _FOR_A_PATH))
     shown = [Scored(score, code.with_author(each)) for score, each in distinct]
     wanted = line_terms(code.lines) if code.lines else set()

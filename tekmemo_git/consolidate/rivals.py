@@ -1,0 +1,83 @@
+"""Records in force that say opposite things, because nobody said that one replaces the other."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from functools import cache, lru_cache
+from itertools import combinations
+from typing import cast
+
+from tekmemo_git.index.filler import FILLER
+from tekmemo_git.index.index import Index
+from tekmemo_git.model.rows import (
+    CAPTURED,
+    LIVE_STATUSES,
+    RecordOrNode,
+    RecordRow,
+    SomeRow,
+    is_inferred,
+    key_of,
+)
+
+_LONGEST, _COMPARED = 600, 20
+_SHARED_WORDS = 0.4
+
+
+def are_rivals(first: RecordRow, second: RecordRow) -> bool:
+    """Only short statements by people: a guess or a document says too many things."""
+    texts = first["content"], second["content"]
+    if max(map(len, texts)) > _LONGEST or is_inferred(first) or is_inferred(second):
+        return False
+    shorter, longer = sorted(map(_opening, texts), key=len)
+    if len(shorter & longer) < _SHARED_WORDS * len(shorter):
+        return False  # Most pairs end here, before the slower import.
+    from tekmemo_git.consolidate.conflict import conflict, differ_in_a_number
+
+    return bool(conflict(*texts)) or differ_in_a_number(*texts)
+
+
+def newer_rivals(index: Index, rows: Sequence[RecordOrNode]) -> dict[str, str]:
+    """The id of each record among the first few that a newer one contradicts, with that one's."""
+
+    def age(record: RecordRow) -> tuple[str, bool, int]:
+        # A commit's time has no fraction of a second.
+        return (
+            record["createdAt"][:19],
+            CAPTURED in record["metadata"],
+            index.doc_number(record["id"]) or 0,
+        )
+
+    records = [
+        row for row in rows[:_COMPARED] if "content" in row and row["status"] in LIVE_STATUSES
+    ]
+    pairs = (sorted(pair, key=age) for pair in combinations(records, 2) if are_rivals(*pair))
+    return {old["id"]: new["id"] for old, new in pairs if old["id"] not in new["supersedes"]}
+
+
+def newer_first(index: Index, rows: Sequence[SomeRow]) -> list[SomeRow]:
+    """A newer rival takes the older one's place, and its score. The older is marked."""
+    newer, places = (
+        newer_rivals(index, rows),
+        {key_of(row): place for place, row in enumerate(rows)},
+    )
+
+    @cache
+    def place(key: str) -> tuple[int, int]:
+        older = [place(old) for old, new in newer.items() if new == key]
+        return min([(places[key], 0), *((at, depth - 1) for at, depth in older)])
+
+    ordered = []
+    for row in sorted(rows, key=lambda row: place(key_of(row))) if newer else rows:
+        key, at = key_of(row), rows[place(key_of(row))[0]]
+        added = ({"newer": newer[key]} if key in newer else {}) | (
+            {"score": at["score"]} if "score" in at else {}
+        )
+        ordered.append(cast(SomeRow, {**row, **added}))
+    return ordered
+
+
+@lru_cache(1000)
+def _opening(text: str) -> set[str]:
+    """The words before its reason."""
+    return {*re.findall(r"\w+", text.lower().partition("because")[0])} - FILLER

@@ -1,0 +1,79 @@
+"""The files and folders that commits renamed."""
+
+from __future__ import annotations
+
+import os
+import posixpath
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tekmemo_git.git.repo import OFFLINE, Repo
+from tekmemo_git.model.paths import folders_above
+
+
+class Rename(NamedTuple):
+    commit: str
+    time: int
+    old: str
+    new: str
+
+
+def renames_between(
+    repo: Repo, old: str | None, new: str, since: int, timeout: float | None
+) -> tuple[list[Rename], set[str]] | None:
+    """Those that came on the way from `old` to `new`, oldest first, and the commits that went.
+
+    None if `old` has been pruned.
+    """
+    # Telling a rename with edits needs the old files, which a partial clone lacks.
+    is_partial = any(repo.objects_dir.glob("pack/*.promisor"))
+    command = (
+        *("log", "--no-show-signature", "--no-merges", "--reverse", "--topo-order", "--left-right"),
+        *(
+            "-M100%" if is_partial else "-M",
+            "--diff-filter=R",
+            "--name-status",
+            "-O/dev/null",
+            "-z",
+        ),
+        *("--format=%x01%m %H %ct", f"--max-age={since}", f"{old}...{new}" if old else new, "--"),
+    )
+    log = repo.run(*command, check=False, env=OFFLINE, timeout=timeout)
+    if log.returncode and old and not repo.commit_id(old):
+        return None
+    files, folders, gone = [], [], set()
+    for entry in os.fsdecode(log.stdout).split("\x01")[1:]:
+        header, *fields = entry.split("\0")
+        side, commit, time = header.split()
+        if side == "<":
+            gone.add(commit)
+            continue
+        moved = list(zip(fields[1::3], fields[2::3], strict=False))
+        files += [Rename(commit, int(time), *each) for each in moved]
+        folders += [Rename(commit, int(time), *each) for each in _moved_folders(moved)]
+    order = {each.commit: place for place, each in enumerate(files)}
+    return sorted(files + _emptied(repo, folders), key=lambda each: order[each.commit]), gone
+
+
+def _moved_folders(files: list[tuple[str, str]]) -> Iterator[tuple[str, str]]:
+    """Each folder that files left, with the one where most of them went."""
+    targets: dict[str, Counter[str]] = {}
+    for old, new in files:
+        for before, after in zip(folders_above(old)[:-1], folders_above(new)[:-1], strict=False):
+            if before != after:
+                targets.setdefault(before, Counter())[after] += 1
+            if posixpath.basename(before) != posixpath.basename(after):
+                break
+    return ((old, found.most_common(1)[0][0]) for old, found in targets.items())
+
+
+def _emptied(repo: Repo, folders: list[Rename]) -> list[Rename]:
+    """A folder that its commit still has was not renamed."""
+    folders = [each for each in folders if "\n" not in each.old]
+    if not folders:
+        return []
+    request = b"".join(os.fsencode(f"{each.commit}:{each.old}\n") for each in folders)
+    found = repo.run("cat-file", "--batch-check=here", stdin=request, check=False, env=OFFLINE)
+    answers = found.stdout.split(b"\n")
+    return [each for each, answer in zip(folders, answers, strict=False) if answer != b"here"]

@@ -1,0 +1,18 @@
+"""Which files may be architecture decision records, by their names alone."""
+
+import re
+
+_IN_ADR_FOLDER = re.compile(
+    r"(?:^|/)(?:_?adrs?/|(?:architect\w+|design)?[-_]?decision(?:s|[-_]?records|[-_]?log)/"
+    r"|adr[-_]?\d[^/]*$|architecture/\d{3,}-[^/]*$)",
+    re.I,
+)
+_DOCUMENT = re.compile(r".*\.(?:mdx?|markdown|rst|adoc|asciidoc)", re.I)
+# What lies in these is another project's, or a sample.
+_NOT_OURS = {"..", "vendor", "node_modules", "third_party", "testdata", "fixtures", "examples"}
+
+
+def is_adr(name: str) -> bool:
+    parts = name.split("/")
+    is_ours = parts[0] != "" and _NOT_OURS.isdisjoint(parts)
+    return is_ours and bool(_DOCUMENT.fullmatch(name) and _IN_ADR_FOLDER.search(name))

@@ -1,0 +1,122 @@
+"""Reading the decision records in a commit. The working tree may hold private drafts."""
+
+from __future__ import annotations
+
+import os
+import posixpath
+import re
+import tempfile
+from collections import Counter
+from collections.abc import Iterable
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from tekmemo_git.git.history import commits_by_id
+from tekmemo_git.git.renames import renames_between
+from tekmemo_git.git.repo import Repo
+from tekmemo_git.git.reverts import reverted_by
+from tekmemo_git.ingestion.adr_paths import is_adr
+from tekmemo_git.model.paths import folders_above
+from tekmemo_git.model.values import Commit, ImportItem
+from tekmemo_git.records.workspace import Workspace
+
+_PATH = re.compile(r"`([^`\s]+)`|\]\(([^)\s#]+)|([\w.-]*(?:/[\w.-]+)+/?|[\w.-]+/|[\w-]+\.\w+)")
+_MAX_PATHS = 20
+
+
+class Adr(NamedTuple):
+    item: ImportItem  # As the importer gave it, with its first commit's author and date.
+    anchor: str | None  # That commit.
+    paths: list[str]  # The code that it names.
+
+
+class Adrs:
+    """All of them are read together, since one may give another's status."""
+
+    def __init__(self, workspace: Workspace, commit: str) -> None:
+        self._repo, self._commit = workspace.repo, commit
+        self._files = _files(self._repo, commit)
+        self.names = [name for name in self._files if is_adr(name)]
+        self._items = {item.where: item for item in self._import(workspace)} if self.names else {}
+
+    def read(self, names: Iterable[str]) -> list[Adr]:
+        """Leaves out a file that is no record, such as a template."""
+        items = [self._items[name] for name in names if name in self._items]
+        added_by = self._first_commits([item.where for item in items]) if items else {}
+        return [self._adr(item, added_by.get(item.where)) for item in items]
+
+    def has_ended(self, name: str) -> bool:
+        """Whether a file that is gone was renamed or reverted. A deleted one may still hold."""
+        removal = self._repo.text("rev-list", "-1", self._commit, "--", f":(top,literal){name}")
+        if not removal:
+            return False
+        renames, _ = renames_between(self._repo, f"{removal}^", removal, 0, None) or ([], ())
+        is_renamed = any(each.old == name and is_adr(each.new) for each in renames)
+        return is_renamed or any(
+            reverted_by(c.message) for c in commits_by_id(self._repo, [removal])
+        )
+
+    def _import(self, workspace: Workspace) -> list[ImportItem]:
+        with tempfile.TemporaryDirectory() as scratch:
+            root = Path(scratch)
+            for name in self.names:
+                (root / name).parent.mkdir(parents=True, exist_ok=True)
+                (root / name).write_bytes(
+                    self._repo.run("cat-file", "blob", self._files[name]).stdout
+                )
+            items = workspace.plugins.first("memo_import", path=root, format="adr", root=root) or ()
+        return [item for item in items if item.type in ("record", "invalid")]
+
+    def _adr(self, item: ImportItem, added_by: Commit | None) -> Adr:
+        if item.type != "record":
+            return Adr(item, None, [])
+        if added_by:
+            created = item.value.get("createdAt") or added_by.date
+            item = item._replace(
+                value=item.value | {"author": added_by.author, "createdAt": created}
+            )
+        return Adr(item, added_by and added_by.id, self._named_code(item))
+
+    def _named_code(self, item: ImportItem) -> list[str]:
+        """A bare word counts only in backticks, and a bare file name only if one file has it."""
+        found = []
+        for quoted, linked, bare in _PATH.findall(str(item.value.get("content"))):
+            typed = (quoted or linked or bare).rstrip(".,:").removeprefix("/")
+            beside = posixpath.join(posixpath.dirname(item.where), typed)
+            readings = map(posixpath.normpath, (typed, beside) if linked else (typed,))
+            found += [self._code[each] for each in readings if each in self._code][:1]
+        return list(dict.fromkeys(found))[:_MAX_PATHS]
+
+    @cached_property
+    def _code(self) -> dict[str, str]:
+        """Each file and folder outside the ADRs' own, by every name that means it alone."""
+        own = {posixpath.dirname(name) for name in self.names} - {""}
+        files = [
+            name
+            for name in self._files
+            if name.isprintable() and posixpath.dirname(name) not in own
+        ]
+        uses = Counter(map(posixpath.basename, files))
+        unique = {base: name for name in files if uses[base := posixpath.basename(name)] == 1}
+        folders = {folder for name in files for folder in folders_above(name)[:-1]} - own
+        return unique | {path: path for path in (*files, *folders)}
+
+    def _first_commits(self, names: Iterable[str]) -> dict[str, Commit]:
+        folders = {f":(top,literal){posixpath.dirname(name)}" for name in names}
+        newest_first = self._repo.text(
+            "rev-list", "--no-merges", self._commit, "--", *folders
+        ).split()
+        return {
+            path: each for each in commits_by_id(self._repo, newest_first) for path in each.paths
+        }
+
+
+def adr_blobs(repo: Repo, commit: str) -> dict[str, str]:
+    return {name: blob for name, blob in _files(repo, commit).items() if is_adr(name)}
+
+
+def _files(repo: Repo, commit: str) -> dict[str, str]:
+    """The blob of each regular file."""
+    listing = os.fsdecode(repo.run("ls-tree", "-r", "-z", commit).stdout)
+    return {name: blob for blob, name in re.findall(r"100\d+ blob (\w+)\t([^\0]+)\0", listing)}

@@ -1,0 +1,45 @@
+"""The one step that brings memory into line with history, at every hook and sync.
+
+It reads only git, never a hook's input, so it makes up for hooks that were skipped, and running
+it again changes nothing.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+from tekmemo_git.git.history import present
+from tekmemo_git.git.locks import file_lock
+from tekmemo_git.ingestion.history import HistoryChanges
+from tekmemo_git.ingestion.news import CommitNews, cited_by_proposals
+from tekmemo_git.ingestion.progress import write_progress
+from tekmemo_git.ingestion.shim_state import reads_every_commit
+from tekmemo_git.model.rows import RecordRow
+from tekmemo_git.records.repair import repair_supersession
+from tekmemo_git.records.workspace import Workspace, retry_on_damage
+
+
+@retry_on_damage
+def update(
+    workspace: Workspace, pushing: Sequence[str] = (), on_remote: Mapping[str, str] | None = None
+) -> list[RecordRow]:
+    """Gives the records that it created. `HistoryChanges` explains the arguments."""
+    repo = workspace.repo
+    with file_lock(repo.state_dir / "capture.lock", workspace.lock_timeout):
+        every_commit = reads_every_commit(repo, workspace.plugins)
+        news = CommitNews(workspace, HistoryChanges(repo, every_commit, pushing, on_remote))
+        created = []
+        if news.is_due():
+            from tekmemo_git.ingestion.apply import apply_news
+
+            created = apply_news(workspace, news)
+        write_progress(repo, news.progress())
+    repair_supersession(workspace)
+    return created
+
+
+@retry_on_damage
+def awaits_remote_branches(workspace: Workspace) -> bool:
+    """Whether deleting or restoring a branch there could change a record."""
+    proposed, abandoned = cited_by_proposals(workspace.index())
+    return bool(present(workspace.repo, proposed | abandoned))

@@ -1,0 +1,52 @@
+"""The one stored form of a time, of JSON and of a statement, and the ids made from them."""
+
+from __future__ import annotations
+
+import json
+from datetime import UTC, datetime
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+
+def timestamp(moment: datetime | None = None) -> str:
+    """The one stored form of a time, which sorts as text."""
+    utc = (moment or datetime.now(UTC)).astimezone(UTC)
+    return utc.isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+compact_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), allow_nan=False).encode
+
+
+def digest(text: str) -> str:
+    import hashlib
+
+    return hashlib.sha256(text.encode(errors="surrogateescape")).hexdigest()
+
+
+def statement(content: str) -> str:
+    """Content in the form in which two spellings of one statement are equal."""
+    import unicodedata
+
+    return " ".join(unicodedata.normalize("NFC", content).split())
+
+
+def content_id(kind: str, content: str, counter: int = 0) -> str:
+    suffix = f"\n{counter}" if counter else ""
+    return "mem_" + digest(f"{kind}\n{statement(content)}{suffix}")[:16]
+
+
+def union(first: list[T], second: list[T]) -> list[T]:
+    """Both lists in order, each item once. Items may be unhashable."""
+    return list({json.dumps(item, sort_keys=True): item for item in first + second}.values())
+
+
+def nesting(value: Any) -> int:
+    """How many levels of lists and objects `value` has. Walks level by level, so any is safe."""
+    depth, level = 0, [value]
+    while containers := [each for each in level if isinstance(each, dict | list | tuple)]:
+        depth += 1
+        level = [
+            v for each in containers for v in (each.values() if isinstance(each, dict) else each)
+        ]
+    return depth

@@ -1,0 +1,50 @@
+"""The few words by which a row is shown: its headline, its marks and where it came from."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from tekmemo_git.model.rows import PassageRow, RecordRow, SourceRefRow, is_inferred
+from tekmemo_git.system.terminal import one_line
+
+
+def headline(record: RecordRow, width: int = 100) -> str:
+    return one_line(record.get("title") or record["content"][: width * 4], width)
+
+
+def marks(row: Mapping[str, Any]) -> list[str]:
+    """Whatever sets a record, node or edge apart from an ordinary one in force."""
+    found = [row.get("status", "active"), row.get("tier", "durable")]
+    found += ["inferred"] if is_inferred(row) else []
+    found += ["model-made"] if row.get("enrichment", {}).get("created") else []
+    found += ["unpushed"] if row.get("pending") else []
+    found += ["stale"] if row.get("stale") else []
+    found += ["changed later"] if row.get("later") else []
+    found += [f"may be replaced by {row['newer']}"] if row.get("newer") else []
+    return [mark for mark in found if mark not in ("active", "durable")]
+
+
+def origins(row: Mapping[str, Any]) -> list[str]:
+    """Where a record or node came from, in a few words each: source refs, source, author."""
+    refs = row.get("sourceRefs", ())
+    source = (
+        [row["source"]] if row.get("source") not in (None, *(r["sourceType"] for r in refs)) else []
+    )
+    author = row.get("author", "").partition(" <")[0]
+    found = (*map(_ref_label, refs), *source, author)
+    return [one_line(each, 120) for each in dict.fromkeys(found) if each]
+
+
+def passage_sources(passage: PassageRow) -> list[str]:
+    """Where a quoted passage can be opened: a record's id, a commit, `path:line`."""
+    place = "path" in passage and f"{passage['path']}:{passage['lines'][0]}"
+    found = (passage.get("id"), passage.get("commit", "")[:10], place)
+    return [one_line(each, 300) for each in found if each]
+
+
+def _ref_label(ref: SourceRefRow) -> str:
+    if ref["sourceType"] in ("commit", "revert") and "sourceId" in ref:
+        return f"{ref['sourceType']} {ref['sourceId'][:10]}"
+    named = ref.get("sourceId") and f"{ref['sourceType']} {ref['sourceId']}"
+    return str(ref.get("path") or ref.get("url") or named or ref.get("title") or ref["sourceType"])

@@ -1,0 +1,165 @@
+import pytest
+
+from tekmemo_git.ingestion import backfill as module
+from tekmemo_git.ingestion.backfill import backfill
+from tekmemo_git.ingestion.update import update
+from tekmemo_git.model.errors import MemoError
+from tekmemo_git.records.edit import forget
+from tekmemo_git.records.review import review
+from tests.support import Clone, fake_token
+
+CHOICE = "Add a queue\n\nWe chose Postgres over Redis, because we already run it."
+RULE = "Add retries\n\nConstraint: Jobs must be idempotent."
+ADR = "# 1. Use one region\n\n## Status\n\nAccepted\n\n## Decision\n\nEverything runs in Dublin.\n"
+
+
+def run(clone, *args, **options):
+    return backfill(clone.workspace(), *args, **options)
+
+
+def test_history_and_adrs_become_records_and_a_second_run_adds_nothing(repo, monkeypatch):
+    monkeypatch.setenv("GIT_AUTHOR_DATE", "2020-05-06T07:08:09Z")
+    monkeypatch.setenv("GIT_AUTHOR_NAME", "Ann")
+    commit = repo.commit(CHOICE, {"queue/jobs.py": ""})
+    repo.commit("Fix a typo", {"docs/adr/0001-region.md": ADR, "vendor/x/adr/0001-theirs.md": ADR})
+    monkeypatch.delenv("GIT_AUTHOR_NAME")
+    assert "would add 2 records" in repo.memo("backfill", "--dry-run").stdout
+    assert repo.tip() is None
+    assert repo.memo("backfill").stdout == "Read 2 commits; added 2 records, 1 of them from ADRs\n"
+    adr, inferred = (record for _, record in sorted(repo.records().items()))
+    assert inferred["sourceRefs"] == [{"sourceType": "commit", "sourceId": commit}]
+    assert inferred["paths"] == ["queue/jobs.py"]
+    for record in (adr, inferred):
+        assert record["author"].startswith("Ann <")
+        assert record["createdAt"] == "2020-05-06T07:08:09.000Z"
+    tip = repo.tip()
+    assert (run(repo)["skipped"], run(repo, again=True)["created"], repo.tip()) == (2, 0, tip)
+
+
+def test_an_interrupted_run_carries_on(repo, monkeypatch):
+    repo.commit(CHOICE)
+    repo.commit(RULE)
+
+    def interrupt(reader, commit, real=module.Reader.of_commit, **options):
+        if "retries" in commit.message:
+            raise KeyboardInterrupt
+        return real(reader, commit, **options)
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(module, "_BATCH_SECONDS", -1)
+        patch.setattr(module.Reader, "of_commit", interrupt)
+        run(repo)
+    outcome = run(repo)
+    assert (outcome["skipped"], outcome["created"], len(repo.records())) == (1, 1, 2)
+
+
+def test_memory_that_was_deleted_is_filled_again(repo):
+    repo.commit(CHOICE)
+    run(repo)
+    repo.git("update-ref", "-d", "refs/memo/main")
+    assert run(repo)["created"] == 1
+
+
+def test_what_a_person_rejected_or_forgot_stays_so(repo):
+    repo.commit(CHOICE, {"adr/0001-region.md": ADR})
+    repo.commit(RULE)
+    adr, inferred, marked = (record["id"] for record in run(repo)["results"])
+    review(repo.workspace(), reject=[adr, inferred])
+    forget(repo.workspace(), marked)
+    repo.commit(CHOICE)
+    repo.memo("import", "adr")
+    assert run(repo, again=True)["created"] == 0
+    assert [record["status"] for record in repo.records().values()] == ["rejected"] * 2
+
+
+def test_the_hook_and_a_backfill_make_one_record(repo):
+    repo.commit(RULE)
+    assert len(update(repo.workspace())) == 1
+    assert run(repo)["created"] == 0
+
+
+def test_a_private_branch_stays_private_until_it_is_merged_and_pushed(remote):
+    clone = remote.clone("work")
+    clone.git("switch", "-qc", "idea")
+    clone.commit(CHOICE, {"docs/adr/0001-region.md": ADR})
+    assert run(clone)["results"] == []
+    [record] = run(clone, "main..idea")["results"]
+    assert (record["status"], record["pending"], clone.tip()) == ("proposed", True, None)
+    clone.git("push", "-q", "origin", "idea:main")
+    run(clone)
+    assert clone.records()[record["id"]]["status"] == "active"
+    assert "Postgres" in clone.git("show", "refs/memo/main:.tekmemo/memory/notes.md")
+
+
+def test_an_adr_on_an_unpushed_default_branch_waits_for_the_push(remote):
+    clone = remote.clone("work")
+    clone.commit("Add an ADR", {"docs/adr/0001-region.md": ADR})
+    assert "left out 1 unpushed ADR file" in clone.memo("backfill").stderr
+    assert clone.tip() is None
+    clone.git("push", "-q", "origin", "main")
+    outcome = run(clone)
+    assert (outcome["created"], outcome["unpushedAdrs"]) == (1, 0)
+
+
+def test_a_renamed_adr_has_one_record_in_force_and_a_deleted_one_keeps_its_own(repo):
+    def in_force():
+        run(repo)
+        records = repo.records().values()
+        return [each["sourceRefs"][0]["path"] for each in records if each["status"] == "active"]
+
+    first, second = "docs/adr/0001-region.md", "decisions/0001-één regio.md"
+    repo.commit("Add an ADR", {first: ADR, "decisions/README.md": "# Index\n"})
+    assert in_force() == [first]
+    for old, new in ((first, second), (second, first)):
+        repo.git("mv", old, new)
+        repo.git("commit", "-qm", "Move the ADR")
+        assert in_force() == [new]
+    repo.git("rm", "-q", first)
+    repo.git("commit", "-qm", "Delete the ADR")
+    assert in_force() == [first]
+
+
+def test_a_reverted_commit_gives_nothing_unless_it_was_restored(repo):
+    repo.commit(CHOICE, {"queue.py": "queue"})
+    repo.git("revert", "--no-edit", "HEAD")
+    assert run(repo)["results"] == []
+    repo.git("revert", "--no-edit", "HEAD")
+    assert run(repo)["created"] == 1
+    repo.git("revert", "--no-edit", "HEAD")
+    assert [record["status"] for record in run(repo)["results"]] == ["withdrawn"]
+
+
+def test_a_merge_is_read_by_its_description_and_tied_to_what_it_brought(repo):
+    repo.commit("Start")
+    repo.git("switch", "-qc", "topic")
+    repo.commit("Work", {"queue.py": ""})
+    repo.git("switch", "-q", "main")
+    repo.git("merge", "--no-ff", "-m", f"Merge pull request #4 from a/topic\n\n{CHOICE}", "topic")
+    [record] = run(repo)["results"]
+    assert (record["title"], record["paths"]) == ("Add a queue", ["queue.py"])
+
+
+def test_a_secret_is_dropped_without_being_repeated(repo):
+    leak = repo.commit(f"Deploy\n\nDecision: Deploy with {fake_token()}.")
+    repo.commit(RULE)
+    done = repo.memo("backfill", "--json")
+    assert fake_token() not in done.stdout + done.stderr
+    assert leak[:10] in done.stderr
+    assert len(repo.records()) == 1
+
+
+@pytest.mark.parametrize("revisions", ["nowhere..main", "--output=x"])
+def test_a_bad_range_is_refused(repo, revisions):
+    repo.commit("Start")
+    with pytest.raises(MemoError, match="name a range"):
+        run(repo, revisions)
+
+
+def test_an_unusual_default_branch_has_to_be_named(tmp_path):
+    clone = Clone.init(tmp_path / "odd", "--initial-branch=trunk")
+    assert run(clone)["commits"] == 0
+    clone.commit(RULE)
+    with pytest.raises(MemoError, match=r"memo\.branch"):
+        run(clone)
+    clone.git("config", "memo.branch", "trunk")
+    assert run(clone)["created"] == 1
