@@ -8,7 +8,7 @@ import os
 import sys
 from collections.abc import Callable
 
-from tekmemo_git.cli.commands import GROUPS, SUMMARIES
+from tekmemo_git.cli.commands import EVERYDAY, GROUPS, SUMMARIES
 from tekmemo_git.model.errors import MemoError, UsageError
 from tekmemo_git.system.terminal import notice
 
@@ -83,6 +83,7 @@ def _known(name: str) -> str:
 
 def _overview() -> str:
     lines = ["usage: git memo COMMAND [OPTIONS]", "", "Remember why the code is as it is."]
-    for group, commands in GROUPS.items():
-        lines += ["", group, *(f"  {name:<12} {summary}" for name, summary in commands.items())]
+    others = {group: [n for n in names if n not in EVERYDAY] for group, names in GROUPS.items()}
+    for group, names in {"Start here": EVERYDAY, **others}.items():
+        lines += ["", group, *(f"  {name:<12} {SUMMARIES[name]}" for name in names)]
     return "\n".join([*lines, "", "`git memo COMMAND -h` explains a command."])

@@ -116,9 +116,17 @@ class HistoryChanges:
 
         return set(filter(is_abandoned, unmerged))
 
-    def branch_tips(self) -> list[str]:
-        """With those that have just been deleted."""
-        return [*self.local.values(), *self.before.local.values(), *self._tracking.values()]
+    def tips_after(self, commits: Collection[str]) -> list[str]:
+        """Of the branches, deleted ones too, that went on from these commits."""
+        if not commits:
+            return []
+        tips = {
+            *self.local.values(),
+            *self._tracking.values(),
+            *self.before.local.values(),
+            *self.before.tips,
+        }
+        return [each for each in self._between(tips, commits, "--ancestry-path") if each in tips]
 
     def pushed_unmerged(self) -> list[str]:
         """Commits on the team's other branches that may say something."""

@@ -102,7 +102,7 @@ class CommitNews:
             return {}
         from tekmemo_git.ingestion.squashes import find_squashes
 
-        found = find_squashes(self._repo, sources, merged, self.history.branch_tips())
+        found = find_squashes(self._repo, sources, merged, self.history.tips_after(sources))
         self.states |= self.history.states({*found.values()} - self.states.keys())
         return found
 
@@ -137,7 +137,12 @@ class CommitNews:
         }
         reverts = [each for each in self.reverts if each.commit in waiting]
         adr_commits = [each for each in self.adr_commits if each in waiting]
-        return Progress(self.history.local, self.history.default, waiting, reverts, adr_commits)
+        tips = self.history.tips_after(
+            [c for c, state in self.states.items() if not state.is_merged]
+        )
+        return Progress(
+            self.history.local, self.history.default, waiting, reverts, adr_commits, tips
+        )
 
     def _read(self, commit: Commit) -> list[Statement]:
         self._statements[commit.id] = self.reader.of_commit(commit)

@@ -23,12 +23,15 @@ class Progress(NamedTuple):
     waiting: dict[str, CommitState]
     reverts: Sequence[Revert] = ()  # Those among them.
     adr_commits: Sequence[str] = ()
+    tips: Sequence[str] = ()  # Of the branches that proposals are on, or were before a deletion.
 
 
 def read_progress(repo: Repo) -> Progress | None:
     try:
         local, default, waiting = json.loads(read_text(repo.state_dir / _PROGRESS) or "")
-        reverts, adr_commits = json.loads(read_text(repo.state_dir / _DETAILS) or "[[], []]")
+        reverts, adr_commits, tips = json.loads(
+            read_text(repo.state_dir / _DETAILS) or "[[], [], []]"
+        )
         states = {commit: CommitState(*each) for commit, each in dict(waiting).items()}
         return Progress(
             dict(local),
@@ -36,6 +39,7 @@ def read_progress(repo: Repo) -> Progress | None:
             states,
             [Revert(*each) for each in reverts],
             list(adr_commits),
+            list(tips),
         )
     except (OSError, ValueError, TypeError):
         return None

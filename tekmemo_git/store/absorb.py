@@ -58,7 +58,11 @@ def _merge_base(repo: Repo, ours: str | None, theirs: str) -> str | None:
 def _merge(store: Store, ours: Snapshot, base: str | None, theirs: Snapshot) -> str:
     draft = store.draft(ours.commit)
     merge(store.repo, draft, store.snapshot(base), theirs)
-    return store.new_commit(draft.write_tree(), [ours.commit, theirs.commit], "merge")
+    tree = draft.write_tree()
+    # Ours added nothing, as a clone's own `init` does not, so a merge would only clutter the log.
+    if theirs.commit and tree == theirs.tree:
+        return theirs.commit
+    return store.new_commit(tree, [ours.commit, theirs.commit], "merge")
 
 
 def _replay(store: Store, older: Snapshot, newer: Snapshot) -> str:

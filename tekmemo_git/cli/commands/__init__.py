@@ -4,6 +4,8 @@ A module's docstring is the command's help. The summaries are repeated here so t
 commands imports none of them.
 """
 
+# What most people need, which the help leads with.
+EVERYDAY = ("ask", "why", "init", "remember", "recall")
 GROUPS = {
     "Set up": {
         "init": "Set up memory, hooks, sync and the model in this repository",

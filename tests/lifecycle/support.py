@@ -1,0 +1,47 @@
+"""A team that works through git and `git memo` alone."""
+
+from tekmemo_git import Memory
+from tests.support import Clone
+
+REDIS = "Queue jobs in Redis, because it is quick."
+POSTGRES = "Keep the job queue in Postgres, because we already run it."
+KAFKA = "Stream work through Kafka, because billing needs replay."
+
+
+class Teammate(Clone):
+    @classmethod
+    def join(cls, remote, name):
+        clone = cls(remote.clone(name).path)
+        clone.git("config", "memo.model", "none")
+        clone.memo("init", "--no-model")
+        return clone
+
+    def decide(self, text, files=None, supersedes=None, kind="Decision"):
+        """Commit a statement, and give its id."""
+        trailers = f"{kind}: {text}" + (f"\nSupersedes: {supersedes}" if supersedes else "")
+        self.commit(f"Change the queue\n\n{trailers}", files or {"queue.py": f"# {text}\n"})
+        return self.find(text).id
+
+    def find(self, text):
+        return next(each for each in Memory(self.path).notes.list(all=True) if each.content == text)
+
+    def statuses(self):
+        return {each.content: each.status for each in Memory(self.path).notes.list(all=True)}
+
+    def listed(self, *command):
+        return [each["content"] for each in self.json(*command)["results"]]
+
+    def said(self, *arguments):
+        """What the hooks print for a git command."""
+        return self.run("git", *arguments).stderr
+
+
+class Forge(Clone):
+    """A clone with no hooks, which does what the buttons of a pull request do."""
+
+    def squash(self, branch, message, delete=True):
+        self.git("pull", "-q")
+        self.git("merge", "-q", "--squash", f"origin/{branch}")
+        squash = self.commit(message)
+        self.git("push", "-q", "origin", "main", *([f":{branch}"] if delete else []))
+        return squash
