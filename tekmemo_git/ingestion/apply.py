@@ -3,61 +3,61 @@
 from __future__ import annotations
 
 from tekmemo_git.git.branches import CommitState
-from tekmemo_git.git.history import commits_by_id, present
+from tekmemo_git.git.history import present
+from tekmemo_git.ingestion.history import HistoryChanges
 from tekmemo_git.ingestion.news import CommitNews
 from tekmemo_git.ingestion.recorder import Recorder, is_automatic
 from tekmemo_git.ingestion.statements import Statement
+from tekmemo_git.model.encoding import union
 from tekmemo_git.model.rows import NewRecord, RecordRow, commits_of, is_inferred, reverts_of
 from tekmemo_git.records.lifecycle import Commits, News, facts_of
 from tekmemo_git.records.matching import automatic_id, statement_id
 from tekmemo_git.records.private import read_private, write_private
 from tekmemo_git.records.save import save
 from tekmemo_git.records.workspace import Workspace
-from tekmemo_git.system.terminal import notice
 
 
 def apply_news(workspace: Workspace, news: CommitNews) -> list[RecordRow]:
     """Gives the records that it created."""
+    history, reader = news.history, news.texts.reader
     with workspace.change("capture", "system") as change:
-        recorder = Recorder(change, news.reader)
-        for commit in dict.fromkeys([*news.moved, *news.squashes.values()]):
-            _advance(recorder, news, commit)
-        _follow_reverts(recorder, news)
-        told = list(news.reader.dropped)  # Commits that are only read again were warned of before.
+        recorder = Recorder(change, reader)
+        for commit in news.texts.commits(union(news.moved, [*news.squashes.values()])):
+            _advance(recorder, news, commit.id)
+        private = _mirror_adrs(workspace, recorder, news)
+        problems = list(reader.dropped)  # What is read from here on was warned of in its time.
+        recorder.forget_reverts(history.unmerged | history.dropped)
+        recorder.revert(each for each in news.reverts if all(news.states[each.commit]))
         for record in change.citing(*news.lost):
             _follow_loss(recorder, news, record["id"])
-        news.reader.dropped = told
-        private = _mirror_adrs(workspace, recorder, news) | _private_reverts(recorder, news)
+        private |= _private_reverts(recorder, news)
         created = [each for each in recorder.results if each["created"]]
+    reader.dropped = problems
     write_private(workspace.repo, private)
-    for problem in news.reader.dropped:
-        notice(f"a statement is not recorded from {problem}")
     return created
 
 
 def _advance(recorder: Recorder, news: CommitNews, commit: str) -> None:
     """Record what a commit that is new, or has come further, states or brings along."""
-    change, state, statements = recorder.change, news.states[commit], news.statements(commit)
-    squashed = [source for source, squash in news.squashes.items() if squash == commit]
-    brought = [record for record in change.citing(*squashed) if _awaits_merge(record, news)]
-    if not statements and state.is_merged:
-        brought += filter(is_automatic, change.citing(commit))
+    change, state, statements = recorder.change, news.states[commit], news.texts.statements(commit)
+    squashed = {source for source, squash in news.squashes.items() if squash == commit}
+    brought = [
+        record
+        for record in change.citing(*squashed)
+        if facts_of(record).commits in ("unmerged", "abandoned")
+        or not news.dropped.isdisjoint(squashed.intersection(commits_of(record)))
+    ]
+    if state.is_merged and not statements:  # It may be a squash that has now been pushed.
+        brought += [r for r in change.citing(commit) if is_automatic(r) and commit in commits_of(r)]
     reworded = _reworded(brought, statements)
     for statement in statements:
         if old := reworded.get(statement.id):
             _reword(recorder, old, statement, state)
+            brought.remove(old)
         else:
             recorder.add(statement, state)
     for record in filter(None, (change.record(each["id"]) for each in brought)):
-        is_own = commit in commits_of(record) or squashed
-        if is_own and record["id"] not in (old["id"] for old in reworded.values()):
-            recorder.land(record, commit, state)
-
-
-def _awaits_merge(record: RecordRow, news: CommitNews) -> bool:
-    """One whose squash was rewritten waits for the new squash."""
-    is_open = facts_of(record).commits in ("unmerged", "abandoned")
-    return is_open or news.history.dropped.intersection(news.squashes, commits_of(record)) != set()
+        recorder.land(record, commit, state)
 
 
 def _reworded(brought: list[RecordRow], statements: list[Statement]) -> dict[str, RecordRow]:
@@ -80,44 +80,38 @@ def _reword(recorder: Recorder, old: RecordRow, statement: Statement, state: Com
         recorder.lose(old, "dropped")
 
 
-def _follow_reverts(recorder: Recorder, news: CommitNews) -> None:
-    recorder.forget_reverts(news.history.unmerged | news.history.dropped)
-    recorder.revert(each for each in news.reverts if all(news.states[each.commit]))
-
-
 def _follow_loss(recorder: Recorder, news: CommitNews, key: str) -> None:
     """Tie a record to the commits that still state it, or tell the lifecycle that none does."""
     record, history = recorder.change.record(key), news.history
     if not record or is_inferred(record) or news.lost.isdisjoint(cited := commits_of(record)):
         return
     how: Commits = "dropped" if news.dropped.intersection(cited) else "abandoned"
-    watched = [commit for commit in news.states if commit not in news.ended]
-    said = _stating(recorder, news, key, watched)
+    said = _stating(recorder, news, key, [c for c in news.states if c not in news.ended])
     live = [commit for commit in cited if commit not in news.ended] or list(said)
     if not live and how == "abandoned":  # A branch that was rebased on the forge is not abandoned.
         live = list(_stating(recorder, news, key, history.pushed_unmerged()))
-    before = history.before.waiting
-    was_merged = any(
-        c in history.unmerged | history.dropped or before.get(c, (False,))[0] for c in cited
-    )
-    # This clone may be behind the one that saw it merged.
-    may_fall = was_merged or facts_of(record).commits not in ("merged", "reverted")
     if live:
         record = recorder.retie(record, live, list(said.values()))
-        known = present(history.repo, live)
-        is_merged = known != {*live} or any(
-            each.is_merged for each in history.states(known).values()
-        )
-        if history.unmerged.intersection(cited) and not is_merged:
+        if history.unmerged.intersection(cited) and _are_all_unmerged(history, live):
             recorder.lose(record, "unmerged")
-    elif may_fall and facts_of(record).commits != "dropped":
+    # Another clone may have seen it merged, and this one is behind.
+    elif facts_of(record).commits in ("unmerged", "abandoned") or any(map(news.was_merged, cited)):
         recorder.lose(record, how)
+
+
+def _are_all_unmerged(history: HistoryChanges, commits: list[str]) -> bool:
+    is_known = present(history.repo, commits) == {*commits}
+    return is_known and not any(each.is_merged for each in history.states(commits).values())
 
 
 def _stating(
     recorder: Recorder, news: CommitNews, key: str, commits: list[str]
 ) -> dict[str, NewRecord]:
-    found = ((commit, each.record) for commit in commits for each in news.statements(commit))
+    found = (
+        (c.id, each.record)
+        for c in news.texts.commits(commits)
+        for each in news.texts.statements(c.id)
+    )
     return {commit: given for commit, given in found if automatic_id(recorder.change, given) == key}
 
 
@@ -132,21 +126,16 @@ def _private_reverts(recorder: Recorder, news: CommitNews) -> dict[str, News]:
 def _mirror_adrs(workspace: Workspace, recorder: Recorder, news: CommitNews) -> dict[str, News]:
     """Gives what unpushed changes to ADRs say of shared records."""
     repo = workspace.repo
-    if not news.has_adr_news:
+    if not news.has_adr_news():
         return {key: each for key, each in read_private(repo).items() if "said" in each}
     from tekmemo_git.ingestion.adrs import Adrs
     from tekmemo_git.ingestion.mirror import mirror_private, mirror_shared
 
     alive = [each for each in news.adr_commits if each not in news.abandoned]
-    states = {commit: news.states[commit.id] for commit in commits_by_id(repo, alive)}
+    states = {commit: news.states[commit.id] for commit in news.texts.commits(alive)}
     changed = {name for commit, state in states.items() if all(state) for name in commit.paths}
-    if (changed or news.dropped_adrs) and (tip := news.history.shared_tip()):
-        mirror_shared(
-            recorder,
-            news.reader,
-            Adrs(workspace, tip),
-            changed | news.dropped_adrs,
-            news.dropped_adrs,
-        )
+    gone = news.dropped_adrs
+    if (changed or gone) and (tip := news.history.shared_tip()):
+        mirror_shared(recorder, Adrs(workspace, tip), changed | gone, gone)
     waiting = {commit: state for commit, state in states.items() if not all(state)}
-    return mirror_private(workspace, recorder, news.reader, waiting)
+    return mirror_private(workspace, recorder, waiting)

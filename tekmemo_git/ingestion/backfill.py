@@ -102,7 +102,7 @@ def _mirror_adrs(workspace: Workspace, batches: Batches, tips: list[str]) -> int
     if pushed:
         documents = Adrs(workspace, pushed)
         with batches.recording() as recorder:
-            mirror_shared(recorder, batches.reader, documents)
+            mirror_shared(recorder, documents)
     shared = adr_blobs(repo, pushed) if pushed else {}
     return len({name for tip in tips for name in adr_blobs(repo, tip)} - shared.keys())
 

@@ -8,7 +8,6 @@ from tekmemo_git.git.branches import CommitState, pushed_default_tip
 from tekmemo_git.ingestion.adr_paths import is_adr
 from tekmemo_git.ingestion.adrs import Adr, Adrs, adr_blobs
 from tekmemo_git.ingestion.recorder import Recorder
-from tekmemo_git.ingestion.statements import Reader
 from tekmemo_git.model.errors import MemoError
 from tekmemo_git.model.rows import LIVE_STATUSES, RecordRow
 from tekmemo_git.model.values import Commit
@@ -22,7 +21,6 @@ from tekmemo_git.transfer.records import RecordImport
 
 def mirror_shared(
     recorder: Recorder,
-    reader: Reader,
     adrs: Adrs,
     changed: Collection[str] | None = None,
     dropped: Collection[str] = (),
@@ -34,7 +32,7 @@ def mirror_shared(
     change, stored = recorder.change, _records_by_file(recorder.change)
     wanted = [name for name in adrs.names if changed is None or name in changed or name in stored]
     for adr in adrs.read(wanted):
-        _write(recorder, reader, adr, News(is_shared=True))
+        _write(recorder, adr, News(is_shared=True))
     for name in stored.keys() - {*adrs.names}:
         record = stored[name]
         is_asked = (changed is None or name in changed) and record["status"] in LIVE_STATUSES
@@ -45,7 +43,7 @@ def mirror_shared(
 
 
 def mirror_private(
-    workspace: Workspace, recorder: Recorder, reader: Reader, commits: Mapping[Commit, CommitState]
+    workspace: Workspace, recorder: Recorder, commits: Mapping[Commit, CommitState]
 ) -> dict[str, News]:
     """`commits` change ADRs, and are not yet both merged and pushed. They come oldest first.
 
@@ -73,20 +71,20 @@ def mirror_private(
                 news |= {shared[adr.item.where]["id"]: News(said=said)} if said else {}
             else:
                 proposal = News(said="proposed") if said == "active" and not is_merged else News()
-                kept.add(_write(recorder, reader, adr, proposal | {"is_shared": False}))
+                kept.add(_write(recorder, adr, proposal | {"is_shared": False}))
     for record in change.index.pending_records():
         if record.get("source") == "adr" and record["id"] not in kept:
             change.drop_pending(record["id"])
     return news
 
 
-def _write(recorder: Recorder, reader: Reader, adr: Adr, news: News) -> str | None:
+def _write(recorder: Recorder, adr: Adr, news: News) -> str | None:
     try:
         if adr.item.type == "invalid":
             raise MemoError(adr.item.value)
         key, outcome = RecordImport(recorder.change).follow(adr.item, adr.paths, adr.anchor, news)
     except MemoError as error:
-        reader.drop(adr.item.where, error)
+        recorder.reader.drop(adr.item.where, error)
         return None
     if outcome in ("created", "updated"):
         recorder.note(key, created=outcome == "created")

@@ -4,149 +4,131 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from tekmemo_git.git.branches import CommitState
-from tekmemo_git.git.history import changed_paths, commits_by_id, present
-from tekmemo_git.git.reverts import reverted_by, reverts_in, undone
+from tekmemo_git.git.history import changed_paths, present
+from tekmemo_git.git.reverts import reverts_in, undone
 from tekmemo_git.index.index import Index
 from tekmemo_git.ingestion.adr_paths import is_adr
+from tekmemo_git.ingestion.commit_texts import CommitTexts
 from tekmemo_git.ingestion.history import HistoryChanges
 from tekmemo_git.ingestion.progress import Progress
 from tekmemo_git.model.encoding import union
 from tekmemo_git.model.rows import CAPTURED, commits_of, is_inferred
-from tekmemo_git.model.values import Commit, Revert
+from tekmemo_git.model.values import Revert
 from tekmemo_git.records.lifecycle import REASON, facts_of
 from tekmemo_git.records.workspace import Workspace
-
-if TYPE_CHECKING:
-    from tekmemo_git.ingestion.statements import Reader, Statement
 
 _MOST_SQUASHES = 500
 
 
 class CommitNews:
-    """A commit is watched while it says something, or a proposal cites it, until it is settled."""
+    """A commit is watched while it says something, or a proposal cites it, until it is settled.
+
+    `moved` are those that are new or have come further, and `ended` those that count no longer.
+    """
 
     def __init__(self, workspace: Workspace, history: HistoryChanges) -> None:
-        self._workspace, self.history = workspace, history
         self._repo, self._index, before = workspace.repo, workspace.index(), history.before
-        self._statements: dict[str, list[Statement]] = {}
-        arrived = [each for each in history.arrived() if each not in before.waiting]
-        fresh = list(commits_by_id(self._repo, arrived))
-        reverts = [revert for commit in fresh for revert in reverts_in(self._repo, commit)]
+        self.history, self.texts = history, CommitTexts(workspace)
+        saying, reverts = self._read_arrivals()
         adr_commits = history.arrived_adr_commits()
-        saying = [c.id for c in fresh if self._read(c) or reverted_by(c.message)] + adr_commits
-        proposed, abandoned = cited_by_proposals(self._index)
-        watched = dict.fromkeys([*before.waiting, *saying, *proposed, *abandoned])
+        proposed, was_abandoned = cited_by_proposals(self._index)
+        watched = dict.fromkeys([*before.waiting, *saying, *adr_commits, *proposed, *was_abandoned])
         alive = present(self._repo, watched) - history.dropped
         self.states = history.states([each for each in watched if each in alive])
-        self.abandoned = history.abandoned(self.states, abandoned) - {*saying}
         self.reverts = [each for each in union([*before.reverts], reverts) if each.commit in alive]
         self.adr_commits = [c for c in union([*before.adr_commits], adr_commits) if c in alive]
 
+        pruned = before.waiting.keys() - alive - history.dropped
+        self.abandoned = history.abandoned(self.states, was_abandoned) - {*saying} | pruned
+        self._keep_pushed()
         # A revert on the same branch takes a statement back as an amend does.
         cancelled = _cancelled(self.reverts, self.states)
         was_cancelled = _cancelled(before.reverts, before.waiting)
-        self.dropped = history.dropped | cancelled - was_cancelled
-        self.abandoned |= before.waiting.keys() - alive - history.dropped
-        self.newly_abandoned = self.abandoned - abandoned
+        self.dropped = history.dropped | (cancelled - was_cancelled)
         self.ended = self.dropped | cancelled | self.abandoned
-        revived = {*saying, *(was_cancelled - cancelled), *(abandoned - self.abandoned)}
-        for commit, state in self.states.items():
-            # Its push may not have ended, or this clone may not fetch its branch.
-            if before.waiting.get(commit, state).is_pushed and not state.is_merged:
-                self.states[commit] = state._replace(is_pushed=True)
+        self.lost = self.dropped | (self.abandoned - was_abandoned) | history.unmerged
+
+        new = {*saying, *adr_commits, *was_cancelled, *was_abandoned}
         self.moved = [
             commit
             for commit, state in self.states.items()
             if commit not in self.ended
-            and (commit in revived or state != before.waiting.get(commit, state))
+            and (commit in new or state != before.waiting.get(commit, state))
         ]
+        self.squashes = self._find_squashes()
+
+    def was_merged(self, commit: str) -> bool:
+        """For one that is `lost`: whether this clone's default branch had it."""
+        before = self.history.before.waiting.get(commit)
+        return before.is_merged if before else commit in self.lost - self.abandoned
 
     @cached_property
-    def reader(self) -> Reader:
-        from tekmemo_git.ingestion.statements import Reader
+    def dropped_adrs(self) -> set[str]:
+        """The files of settled commits that a rewrite has taken away."""
+        gone = self.lost - self.abandoned - self.history.before.waiting.keys()
+        changed = changed_paths(self._repo, list(gone)) if gone else {}
+        return {name for paths in changed.values() for name in paths if is_adr(name)}
 
-        return Reader(self._workspace)
+    def has_adr_news(self) -> bool:
+        watched = {*self.history.before.adr_commits, *self.adr_commits}
+        return not watched.isdisjoint([*self.moved, *self.lost]) or bool(self.dropped_adrs)
 
-    def statements(self, commit: str) -> list[Statement]:
-        if commit not in self._statements:
-            for each in commits_by_id(self._repo, list(present(self._repo, [commit]))):
-                self._read(each)
-        return self._statements.get(commit, [])
+    def is_due(self) -> bool:
+        """Whether there may be anything to write, which is much slower than asking."""
+        if self.moved or self.squashes or self.has_adr_news():
+            return True
+        reverts = {each.commit for each in self.history.before.reverts}
+        return bool(self.lost) and bool(reverts & self.lost or self._index.citing(*self.lost))
 
-    @cached_property
-    def lost(self) -> set[str]:
-        """Commits that have just left the default branch, or every branch."""
-        return self.dropped | self.newly_abandoned | self.history.unmerged
+    def progress(self) -> Progress:
+        history, states = self.history, self.states
+        waiting = {c: states[c] for c in states if not all(states[c]) and c not in self.abandoned}
+        reverts = [each for each in self.reverts if each.commit in waiting]
+        adr_commits = [each for each in self.adr_commits if each in waiting]
+        tips = history.tips_after([c for c in states if not states[c].is_merged])
+        return Progress(history.local, history.default, waiting, reverts, adr_commits, tips)
 
-    @cached_property
-    def squashes(self) -> dict[str, str]:
-        """Each unmerged commit whose change has just been merged, with the commit that did it."""
-        open_commits = [c for c, state in self.states.items() if not state.is_merged]
-        cited = {
-            c
-            for record in self._index.citing(*open_commits, *self.history.dropped)
-            for c in commits_of(record)
-        }
-        # A squash that is amended or rebased has no statement by which to find it again.
-        rewritten = [c for c in cited & self.history.dropped if not self.statements(c)]
-        sources = [c for c in open_commits if c in cited and c not in self.dropped] + [
-            *present(self._repo, rewritten)
+    def _read_arrivals(self) -> tuple[list[str], list[Revert]]:
+        """The new commits that state or revert something, and their reverts."""
+        arrived = [
+            each for each in self.history.arrived() if each not in self.history.before.waiting
         ]
-        merged = sources and self.history.newly_merged(
-            "--no-merges", f"--max-count={_MOST_SQUASHES}"
-        )
+        commits = self.texts.commits(arrived)
+        reverts = [revert for commit in commits for revert in reverts_in(self._repo, commit)]
+        reverting = {each.commit for each in reverts}
+        return [c for c in arrived if self.texts.statements(c) or c in reverting], reverts
+
+    def _keep_pushed(self) -> None:
+        """A push may not have ended yet, or this clone may not fetch the branch that it made."""
+        for commit, state in self.states.items():
+            if self.history.before.waiting.get(commit, state).is_pushed and not state.is_merged:
+                self.states[commit] = state._replace(is_pushed=True)
+
+    def _find_squashes(self) -> dict[str, str]:
+        """Each commit whose change has just been merged without it, with the one that did that."""
+        history = self.history
+        unmerged = [
+            c for c, state in self.states.items() if not (state.is_merged or c in self.dropped)
+        ]
+        found = self._index.citing(*unmerged, *history.dropped)
+        cited = {commit for record in found for commit in commits_of(record)}
+        # Its branch may have been reset after the merge. Or it is a squash, and has been rebased.
+        rewritten = [
+            commit
+            for commit in present(self._repo, cited & history.dropped)
+            if not (self.was_merged(commit) and self.texts.statements(commit))
+        ]
+        sources = [commit for commit in unmerged if commit in cited] + rewritten
+        merged = sources and history.newly_merged("--no-merges", f"--max-count={_MOST_SQUASHES}")
         if not merged:
             return {}
         from tekmemo_git.ingestion.squashes import find_squashes
 
-        found = find_squashes(self._repo, sources, merged, self.history.tips_after(sources))
-        self.states |= self.history.states({*found.values()} - self.states.keys())
-        return found
-
-    @cached_property
-    def has_adr_news(self) -> bool:
-        waited = {*self.history.before.adr_commits, *self.adr_commits}
-        return not waited.isdisjoint([*self.moved, *self.lost]) or bool(self.dropped_adrs)
-
-    @cached_property
-    def dropped_adrs(self) -> set[str]:
-        """The files of commits that a rewrite took off the default branch."""
-        off = self.history.unmerged | self.history.dropped
-        changed = changed_paths(self._repo, list(off)) if off else {}
-        return {name for paths in changed.values() for name in paths if is_adr(name)}
-
-    def is_due(self) -> bool:
-        reverts = {each.commit for each in self.history.before.reverts}
-        is_cited = bool(self.lost) and bool(reverts & self.lost or self._index.citing(*self.lost))
-        return bool(
-            self.squashes or self.moved or is_cited or self.has_adr_news or self.dropped_statements
-        )
-
-    @property
-    def dropped_statements(self) -> list[str]:
-        return self.reader.dropped if "reader" in self.__dict__ else []
-
-    def progress(self) -> Progress:
-        waiting = {
-            c: state
-            for c, state in self.states.items()
-            if not all(state) and c not in self.abandoned
-        }
-        reverts = [each for each in self.reverts if each.commit in waiting]
-        adr_commits = [each for each in self.adr_commits if each in waiting]
-        tips = self.history.tips_after(
-            [c for c, state in self.states.items() if not state.is_merged]
-        )
-        return Progress(
-            self.history.local, self.history.default, waiting, reverts, adr_commits, tips
-        )
-
-    def _read(self, commit: Commit) -> list[Statement]:
-        self._statements[commit.id] = self.reader.of_commit(commit)
-        return self._statements[commit.id]
+        squashes = find_squashes(self._repo, sources, merged, history.tips_after(sources))
+        self.states |= history.states({*squashes.values()} - self.states.keys())
+        return squashes
 
 
 def cited_by_proposals(index: Index) -> tuple[set[str], set[str]]:

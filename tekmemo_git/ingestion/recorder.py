@@ -40,7 +40,7 @@ class Recorder:
     """`results` has each record that was met, as it now is, and whether it was `created`."""
 
     def __init__(self, change: Change, reader: Reader) -> None:
-        self.change, self._reader = change, reader
+        self.change, self.reader = change, reader
         self._created: dict[str, bool] = {}
 
     @property
@@ -57,7 +57,7 @@ class Recorder:
         try:
             return self._add(statement.record, state)
         except MemoError as error:
-            self._reader.drop(statement.where, error)
+            self.reader.drop(statement.where, error)
             return None
 
     def land(self, record: RecordRow, commit: str, state: CommitState) -> None:
@@ -159,7 +159,7 @@ class Recorder:
         return self._states(present(self.change.repo, commits_of(record)), record)
 
     def _states(self, commits: Collection[str], record: RecordRow) -> bool:
-        found = map(self._reader.of_commit, commits_by_id(self.change.repo, list(commits)))
+        found = map(self.reader.of_commit, commits_by_id(self.change.repo, list(commits)))
         ids = (record["id"], statement_id(record))
         return any(each.record.get("id", each.id) in ids for own in found for each in own)
 

@@ -17,6 +17,7 @@ from tekmemo_git.ingestion.shim_state import reads_every_commit
 from tekmemo_git.model.rows import RecordRow
 from tekmemo_git.records.repair import repair_supersession
 from tekmemo_git.records.workspace import Workspace, retry_on_damage
+from tekmemo_git.system.terminal import notice
 
 
 @retry_on_damage
@@ -34,6 +35,8 @@ def update(
 
             created = apply_news(workspace, news)
         write_progress(repo, news.progress())
+    for problem in news.texts.problems():
+        notice(f"a statement is not recorded from {problem}")
     repair_supersession(workspace)
     return created
 
