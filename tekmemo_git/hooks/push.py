@@ -13,7 +13,7 @@ from tekmemo_git.git.repo import Repo
 from tekmemo_git.hooks.catch_up import announce
 from tekmemo_git.hooks.failures import warn_on_failure
 from tekmemo_git.ingestion.update import update
-from tekmemo_git.records.repair import repair_supersession
+from tekmemo_git.records.repair import repair_statuses
 from tekmemo_git.records.workspace import Workspace
 from tekmemo_git.sync.branches import follow_remote_branches
 from tekmemo_git.sync.exchange import sync
@@ -44,7 +44,7 @@ def before_push(remote: str, updates: Iterable[str]) -> None:
         if deleting:
             follow_remote_branches(workspace, transport, pushed, deleting)
         else:
-            repair_supersession(workspace)
+            repair_statuses(workspace)
 
     sync(workspace, unattended=True, before_sending=before_sending)
 

@@ -135,6 +135,9 @@ class Index(Database):
         """The records that these commits stated or reverted, oldest first."""
         return self._with_facet("commit", *commits)
 
+    def with_reverts(self) -> list[RecordRow]:
+        return self._with_facet("has", "reverts")
+
     def superseding(self, key: str) -> list[RecordRow]:
         return self._with_facet("supersedes", key)
 

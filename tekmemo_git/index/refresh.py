@@ -134,7 +134,8 @@ def _facets(row: Doc) -> Iterator[tuple[str, str]]:
         return
     yield from (("tag", tag.casefold()) for tag in row["tags"])
     yield from (("commit", commit) for commit in commits_of(row))
-    yield from (("commit", revert.commit) for revert in reverts_of(row))
+    for revert in reverts_of(row):
+        yield from (("commit", revert.commit), ("has", "reverts"))
     yield from (("supersedes", old) for old in row["supersedes"])
     for path in (*row["paths"], *(ref["path"] for ref in row["sourceRefs"] if "path" in ref)):
         yield "glob" if "*" in path else "path", path

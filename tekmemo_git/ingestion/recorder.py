@@ -141,6 +141,8 @@ class Recorder:
             news["said"] = given.get("status", "active")
         if facts.commits in ("dropped", "abandoned") and commits:
             new = _tied_to(stored, commits)
+        elif facts.commits == "reverted" and "commits" in news and not state.is_pushed:
+            new = _tied_to(stored, commits_of(stored) + commits)  # Or its reverts would end it.
         # A private commit adds nothing to what the team sees.
         if state.is_pushed or self._is_private(stored):
             new = _with_source(new, given, lands=state.is_merged and facts.commits != "merged")

@@ -15,7 +15,7 @@ from tekmemo_git.ingestion.news import CommitNews, cited_by_proposals
 from tekmemo_git.ingestion.progress import write_progress
 from tekmemo_git.ingestion.shim_state import reads_every_commit
 from tekmemo_git.model.rows import RecordRow
-from tekmemo_git.records.repair import repair_supersession
+from tekmemo_git.records.repair import repair_statuses
 from tekmemo_git.records.workspace import Workspace, retry_on_damage
 from tekmemo_git.system.terminal import notice
 
@@ -37,7 +37,7 @@ def update(
         write_progress(repo, news.progress())
     for problem in news.texts.problems():
         notice(f"a statement is not recorded from {problem}")
-    repair_supersession(workspace)
+    repair_statuses(workspace)
     return created
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 
 from tekmemo_git.ingestion.update import awaits_remote_branches, update
-from tekmemo_git.records.repair import repair_supersession
+from tekmemo_git.records.repair import repair_statuses
 from tekmemo_git.records.workspace import Workspace
 from tekmemo_git.sync.transport import Transport
 
@@ -21,4 +21,4 @@ def follow_remote_branches(
         branches = {ref: tip for ref, tip in transport.branches().items() if ref not in deleting}
         update(workspace, pushing, branches)
     else:
-        repair_supersession(workspace)
+        repair_statuses(workspace)

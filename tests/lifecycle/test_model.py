@@ -114,7 +114,7 @@ class Team:
         return standing - set(replaced)
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", [0, 1, 2, 55])  # In the last, a record and its revert cross.
 def test_every_clone_ends_with_what_the_model_has_in_force(remote, seed):
     team = Team(remote, seed)
     for _ in range(25):
