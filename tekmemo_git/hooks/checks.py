@@ -36,7 +36,7 @@ def check_staged() -> int:
 def check_message(file: str) -> int:
     repo = Repo()
     refused = verdict(scan_message(repo, Gate.for_repo(repo, Plugins()), file))
-    # A complaint about a trailer may quote it, so it waits until the message is free of secrets.
+    # An error about a trailer may quote it, so it waits until the message is free of secrets.
     if refused or _has_bad_trailers(repo, file):
         notice(f"your message is kept; to mend it, commit with -e -F '{repo.start / file}'")
         return 1

@@ -91,7 +91,7 @@ def _follow_loss(recorder: Recorder, news: CommitNews, key: str) -> None:
     if not live and how == "abandoned":  # A branch that was rebased on the forge is not abandoned.
         live = list(_stating(recorder, news, key, history.pushed_unmerged()))
     if live:
-        record = recorder.retie(record, live, list(said.values()))
+        record = recorder.set_commits(record, live, list(said.values()))
         if history.unmerged.intersection(cited) and _are_all_unmerged(history, live):
             recorder.lose(record, "unmerged")
     # Another clone may have seen it merged, and this one is behind.

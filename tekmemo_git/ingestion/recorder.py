@@ -69,7 +69,7 @@ class Recorder:
         """The last of its commits has left the default branch, or every branch."""
         save(self.change, record, record, commits=how)
 
-    def retie(
+    def set_commits(
         self, record: RecordRow, commits: Sequence[str], said: Sequence[NewRecord]
     ) -> RecordRow:
         """`said` is all that its commits now say, which for a private record replaces the old."""

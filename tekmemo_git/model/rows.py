@@ -1,9 +1,8 @@
 """The rows that memory stores and that reads give, in their JSON shapes.
 
 They are typed dicts, not pydantic models, because a read must not pay for importing pydantic.
+Annotations are not postponed here, since `TypedDict` would compile each one at import.
 """
-
-from __future__ import annotations
 
 from collections.abc import Mapping
 from typing import Any, Literal, Required, TypedDict, TypeVar, final
@@ -60,6 +59,12 @@ class NewRecord(TypedDict, total=False):
     generation: int
 
 
+class Link(TypedDict):
+    id: str
+    label: str
+    nodes: list[str]
+
+
 @final
 class RecordRow(TypedDict, total=False):
     id: Required[str]
@@ -88,7 +93,7 @@ class RecordRow(TypedDict, total=False):
     movedFrom: dict[str, str]  # The stored name of each path that has been renamed.
     newer: str  # The id of a newer result that says otherwise.
     supersededBy: list[str]
-    replaces: list[RecordRow]
+    replaces: list["RecordRow"]
     match: str
     created: bool
     score: float
@@ -108,7 +113,7 @@ class NodeRow(TypedDict, total=False):
     updatedAt: str
     generation: int
     # The rest are added by reads, and never stored.
-    edges: list[EdgeRow]
+    edges: list["EdgeRow"]
     profile: Json
     derived: bool
     created: bool
@@ -116,12 +121,6 @@ class NodeRow(TypedDict, total=False):
     score: float
     via: str
     edge: Link
-
-
-class Link(TypedDict):
-    id: str
-    label: str
-    nodes: list[str]
 
 
 @final

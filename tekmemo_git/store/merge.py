@@ -44,19 +44,19 @@ def merge(repo: Repo, ours: Draft, base: Snapshot, theirs: Snapshot) -> None:
 
     Only a tombstone removes a record, node or edge: a row that is merely missing was lost.
     """
-    buried = []
+    forgotten = []
     for table in TABLES:
         for key, before, after in changes(base, theirs, table):
             if after and after.row:
                 _merge_entry(ours, table, key, before.row if before else None, after)
-                buried += [key] if table is FORGOTTEN else []
+                forgotten += [key] if table is FORGOTTEN else []
             elif after:
                 ours.set_entry(table, key, after)
             elif table is TYPES:
                 ours.delete(table, key)
             elif before and not before.row:
                 _drop_mended(ours, table, key)
-    _apply_tombstones(ours, buried)
+    _apply_tombstones(ours, forgotten)
     _drop_dangling_edges(ours, base, theirs)
     ours.set_core(_merge_text(repo, base.core, ours.core, theirs.core))
 

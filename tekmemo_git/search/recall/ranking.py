@@ -46,12 +46,12 @@ class Ranker:
         if mode == "lexical" or self._embedder is None:
             scores = _by_words(words, depth, allowed)
         else:
-            meaning = self._meaning(self._embedder, query, words)
-            scores = _by_meaning(meaning, words, mode == "hybrid", depth, allowed)
+            semantic = self._semantic(self._embedder, query, words)
+            scores = _by_meaning(semantic, words, mode == "hybrid", depth, allowed)
         ranking = sorted(scores.items(), key=lambda hit: (-hit[1], -hit[0]))
         return [hit for hit in ranking[:limit] if hit[1] >= _SHARE_OF_BEST * ranking[0][1]]
 
-    def _meaning(self, embedder: Embedder, query: str, words: WordScores) -> SemanticScores:
+    def _semantic(self, embedder: Embedder, query: str, words: WordScores) -> SemanticScores:
         from tekmemo_git.index.vectors import Vectors
         from tekmemo_git.search.recall.semantic import SemanticScores
 
@@ -67,20 +67,20 @@ def _by_words(words: WordScores, depth: int, allowed: Allowed) -> Scores:
 
 
 def _by_meaning(
-    meaning: SemanticScores, words: WordScores, hybrid: bool, depth: int, allowed: Allowed
+    semantic: SemanticScores, words: WordScores, hybrid: bool, depth: int, allowed: Allowed
 ) -> Scores:
-    nearest = meaning.nearest(depth, allowed)
+    nearest = semantic.nearest(depth, allowed)
     bm25 = words.bm25(depth, allowed, nearest) if hybrid else {}
     # Another process may have added a doc since the vectors were read.
-    candidates = [doc for doc in {*nearest, *bm25} if doc < len(meaning.cosines)]
-    cosine = {doc: max(float(meaning.cosines[doc]), 0.0) for doc in candidates}
+    candidates = [doc for doc in {*nearest, *bm25} if doc < len(semantic.cosines)]
+    cosine = {doc: max(float(semantic.cosines[doc]), 0.0) for doc in candidates}
     coverage = words.coverage(candidates)
     chance = _chance(len(allowed) if allowed else words.store_size)
     docs = [doc for doc in candidates if cosine[doc] + coverage[doc] ** 2 / 2 >= chance]
     signals = {"cosine": cosine} | ({"bm25": bm25, "coverage": coverage} if hybrid else {})
-    if docs and meaning.is_static:
-        signals["alignment"] = dict(zip(docs, meaning.alignment(docs), strict=True))
-    return _blend(docs, signals, _STATIC if meaning.is_static else _CONTEXTUAL)
+    if docs and semantic.is_static:
+        signals["alignment"] = dict(zip(docs, semantic.alignment(docs), strict=True))
+    return _blend(docs, signals, _STATIC if semantic.is_static else _CONTEXTUAL)
 
 
 def _chance(docs: int) -> float:
