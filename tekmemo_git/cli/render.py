@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterator, Sequence
-from textwrap import TextWrapper
 
 from tekmemo_git.cli.output import Screen
 from tekmemo_git.graph.keys import sentence
@@ -15,7 +14,6 @@ from tekmemo_git.model.times import age
 from tekmemo_git.system.terminal import one_line
 
 _SNIPPET = 240
-_WRAPPER = TextWrapper(78, break_long_words=False, break_on_hyphens=False)
 
 
 def heading(screen: Screen, row: RecordOrNode) -> str:
@@ -67,6 +65,9 @@ def hits(screen: Screen, rows: Sequence[RecordOrNode], query: str = "") -> Itera
 
 def passages(screen: Screen, rows: list[PassageRow]) -> Iterator[str]:
     """Each under its source, which comes first so that it can be copied or clicked."""
+    from textwrap import TextWrapper
+
+    wrapper = TextWrapper(78, break_long_words=False, break_on_hyphens=False)
     for position, row in enumerate(rows):
         yield from [""] if position else []
         facts = [row["type"], row["author"], (row["date"] or "")[:10]]
@@ -77,7 +78,7 @@ def passages(screen: Screen, rows: list[PassageRow]) -> Iterator[str]:
         ]
         yield "  ".join(parts)
         for paragraph in re.split(r"\n\s*\n|\n(?=\s*[-*] )", row["text"]):
-            lines = _WRAPPER.wrap(" ".join(paragraph.split()))
+            lines = wrapper.wrap(" ".join(paragraph.split()))
             yield from (f"  {screen.paint(line)}" for line in lines)
 
 

@@ -27,11 +27,11 @@ _SHARED_WORDS = 0.4
 def are_rivals(first: RecordRow, second: RecordRow) -> bool:
     """Only short statements by people: a guess or a document says too many things."""
     texts = first["content"], second["content"]
-    if max(map(len, texts)) > _LONGEST or is_inferred(first) or is_inferred(second):
-        return False
-    shorter, longer = sorted(map(_opening, texts), key=len)
-    if len(shorter & longer) < _SHARED_WORDS * len(shorter):
+    (ours, our_words), (theirs, their_words) = map(_opening, texts)
+    if 2 * len(our_words & their_words) < _SHARED_WORDS * (len(our_words) + len(their_words)):
         return False  # Most pairs end here, before the slower import.
+    if ours == theirs or max(map(len, texts)) > _LONGEST or any(map(is_inferred, (first, second))):
+        return False
     from tekmemo_git.consolidate.conflict import conflict, differ_in_a_number
 
     return bool(conflict(*texts)) or differ_in_a_number(*texts)
@@ -78,6 +78,7 @@ def newer_first(index: Index, rows: Sequence[SomeRow]) -> list[SomeRow]:
 
 
 @lru_cache(1000)
-def _opening(text: str) -> set[str]:
-    """The words before its reason."""
-    return {*re.findall(r"\w+", text.lower().partition("because")[0])} - FILLER
+def _opening(text: str) -> tuple[str, set[str]]:
+    """Its first sentence up to any reason, and the telling words of that."""
+    sentence = text[:_LONGEST].lower().partition(". ")[0].partition("because")[0]
+    return sentence, {*re.findall(r"\w+", sentence)} - FILLER
