@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import os
 import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -17,6 +16,7 @@ from tekmemo_git.git.repo import Repo
 from tekmemo_git.index.database import is_damage
 from tekmemo_git.model.errors import BusyError
 from tekmemo_git.model.rows import Json
+from tekmemo_git.system.processes import lower_priority
 from tekmemo_git.system.terminal import counted
 
 T = TypeVar("T")
@@ -80,7 +80,7 @@ def refresh_in_background(repo: Repo) -> None:
     """One process does the work of all that start meanwhile, as a bisect starts many."""
     if not is_in_use(repo):
         return
-    os.nice(10)
+    lower_priority()
     evidence = Evidence(repo, math.inf)
     with suppress(BusyError), file_lock(repo.git_dir / "tekmemo" / "evidence.lock", 0):
         while is_in_use(repo) and evidence.read(EvidenceIndex.position) != position(repo):

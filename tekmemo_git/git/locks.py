@@ -1,12 +1,12 @@
 """Operating-system locks, which a killed holder cannot leave behind as it can git's."""
 
-import fcntl
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from tekmemo_git.model.errors import BusyError
+from tekmemo_git.system.processes import try_lock
 
 _POLL_SECONDS = 0.01
 # Git holds a ref's lock file for milliseconds; one that stays this long was left by a kill.
@@ -19,14 +19,10 @@ def file_lock(path: Path, lock_timeout: float) -> Iterator[int]:
     path.parent.mkdir(parents=True, exist_ok=True)
     deadline = time.monotonic() + lock_timeout
     with path.open("a") as file:
-        while True:
-            try:
-                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                break
-            except BlockingIOError:
-                if time.monotonic() >= deadline:
-                    raise BusyError from None
-                time.sleep(_POLL_SECONDS)
+        while not try_lock(file.fileno()):
+            if time.monotonic() >= deadline:
+                raise BusyError
+            time.sleep(_POLL_SECONDS)
         yield file.fileno()
 
 

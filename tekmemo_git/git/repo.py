@@ -10,6 +10,7 @@ from functools import cached_property
 from pathlib import Path
 
 from tekmemo_git.model.errors import GitError, MemoError
+from tekmemo_git.system.processes import sharing_lock
 
 _DISCOVER = (
     *("rev-parse", "--path-format=absolute", "--git-dir", "--git-common-dir"),
@@ -72,7 +73,7 @@ class Repo:
         stdin: bytes = b"",
         check: bool = True,
         env: Mapping[str, str] | None = None,
-        pass_fds: Sequence[int] = (),
+        lock: int | None = None,
         timeout: float | None = None,
     ) -> subprocess.CompletedProcess[bytes]:
         try:
@@ -82,8 +83,8 @@ class Repo:
                 input=stdin,
                 capture_output=True,
                 env=self.environment(env) if env or self._env or self._unset else None,
-                pass_fds=pass_fds,
                 timeout=timeout,
+                **sharing_lock(lock),
             )
         except FileNotFoundError as error:
             raise GitError(f"cannot run git: {error.filename} was not found") from error

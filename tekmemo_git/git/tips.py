@@ -32,7 +32,7 @@ class Tips:
         own, branch = self._repo.git_dir, self.branch()
         # A detached HEAD, or a branch that has moved since git last packed refs, is a plain file.
         loose = _contents(self._repo.common_dir / branch).decode(errors="replace").strip()
-        if found := re.fullmatch("[0-9a-f]{40}", loose or branch):
+        if found := re.fullmatch("[0-9a-f]{40}|[0-9a-f]{64}", loose or branch):
             return found[0]
         files = (own / "HEAD", own / "reftable/tables.list", self._repo.common_dir / branch)
         if (state := self._state(*files)) != self._head[0]:

@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-import os
 import re
-import shutil
-import subprocess
 from collections.abc import Iterable
 
 from tekmemo_git.git.remote import connect, remote_ref
@@ -18,11 +15,10 @@ from tekmemo_git.records.workspace import Workspace
 from tekmemo_git.sync.branches import follow_remote_branches
 from tekmemo_git.sync.exchange import sync
 from tekmemo_git.sync.transport import Transport
+from tekmemo_git.system.processes import parent_commands
 
 # A push is slow anyway, and what it leaves behind waits for the next one.
 _LOCK_TIMEOUT = 5.0
-# Between git and us there may be a hook manager, its shells and our shims.
-_MOST_ANCESTORS = 8
 
 
 def before_push(remote: str, updates: Iterable[str]) -> None:
@@ -51,12 +47,8 @@ def before_push(remote: str, updates: Iterable[str]) -> None:
 
 def _is_dry_run() -> bool:
     """Git runs this hook for `push --dry-run` too, and only its command line says so."""
-    process = str(os.getppid())
-    for _ancestor in range(_MOST_ANCESTORS if shutil.which("ps") else 0):
-        ps = ("ps", "-ww", "-o", "ppid=", "-o", "args=", "-p", process)
-        found = subprocess.run(ps, capture_output=True, text=True, errors="replace").stdout
-        process, _, command = found.strip().partition(" ")
-        if push := re.match(r"\s*(?:.*/)?git(?: .*)?[ -]push( .*)?$", command):
+    for command in map(" ".join, parent_commands()):
+        if push := re.match(r"(?:.*[/\\])?git(?:\.exe)?(?: .*)?[ -]push( .*)?$", command):
             return bool(re.search(r" (?:--dry-run|-[fuqvd]*n[fuqvd]*)(?: |$)", push[1] or ""))
     return False
 

@@ -34,11 +34,3 @@ class BusyError(MemoError):
 
 class StoreError(MemoError):
     """A memory ref cannot be used: it is malformed, incomplete or of a newer format."""
-
-
-class Sha256Error(StoreError):
-    def __init__(self) -> None:
-        super().__init__(
-            "memory cannot be stored in a SHA-256 repository, which pygit2 cannot open; "
-            "only the secret gate works here"
-        )

@@ -1,15 +1,12 @@
 """Why a read found nothing, when the cause is not the question."""
 
 from tekmemo_git.git.refs import SHARED
-from tekmemo_git.model.errors import Sha256Error
 from tekmemo_git.records.workspace import Workspace, retry_on_damage
 
 
 @retry_on_damage
 def why_empty(workspace: Workspace) -> str | None:
     index, repo = workspace.index(), workspace.repo
-    if repo.object_format != "sha1":
-        raise Sha256Error
     if index.state(SHARED) is None and repo.setting("memo.remote") is None and repo.text("remote"):
         return "memory is not fetched in this clone; `git memo init` brings it from the remote"
     if index.is_empty():

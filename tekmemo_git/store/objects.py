@@ -1,21 +1,29 @@
-"""Blobs and trees, through pygit2."""
+"""Blobs and trees, for a hash of any length."""
 
 from __future__ import annotations
 
+import hashlib
+import re
 from collections.abc import Mapping
-from typing import Any
-
-import pygit2
-from pygit2.enums import FileMode
+from typing import NamedTuple
 
 from tekmemo_git.git.repo import Repo
-from tekmemo_git.model.errors import MemoError, Sha256Error, StoreError
-
-Tree = pygit2.Tree
-Node = pygit2.Object
+from tekmemo_git.model.errors import MemoError, StoreError
+from tekmemo_git.store.object_database import open_database
 
 # Above the largest page that the limits on a record allow.
 MAX_FILE_BYTES = 128 * 2**20
+_FOLDER, _FILE, _SUBMODULE = b"40000", b"100644", b"160000"
+
+
+class Tree(NamedTuple):
+    id: str
+    entries: dict[bytes, tuple[bytes, bytes]]  # By name: the mode, and the id as bytes.
+
+
+class Blob(NamedTuple):
+    id: str
+    name: str
 
 
 class MissingObjectsError(StoreError):
@@ -25,82 +33,84 @@ class MissingObjectsError(StoreError):
 
 class Objects:
     def __init__(self, repo: Repo) -> None:
-        if repo.object_format != "sha1":
-            raise Sha256Error
-        # Opening only the object database also works where libgit2 refuses the refs (reftable).
-        self._git = pygit2.Repository()
-        self._git.set_odb(pygit2.Odb(str(repo.objects_dir)))
+        self._database = open_database(repo)
+        id_bytes = hashlib.new(repo.object_format).digest_size
+        self._entry = re.compile(rb"(\d+) ([^\0]+)\0(.{%d})" % id_bytes, re.S)
 
     def root(self, commit: str) -> Tree:
-        found = self._load(commit)
-        if not isinstance(found, pygit2.Commit):
+        type, data = self._load(commit)
+        if type != "commit":
             raise StoreError(f"{commit[:12]} is not a commit, so it holds no memory")
-        tree: Tree = self._load(found.tree_id)
-        return tree
+        return self._tree(data.split(maxsplit=2)[1].decode())
 
     def folder(self, tree: Tree | None, path: str) -> Tree | None:
         for name in filter(None, path.split("/")):
-            entry = _child(tree, name, "tree")
-            tree = None if entry is None else self._load(entry.id)
+            mode, oid = _entry(tree, name)
+            tree = self._tree(oid) if mode == _FOLDER else None
         return tree
 
-    def file(self, tree: Tree | None, path: str) -> Node | None:
+    def file(self, tree: Tree | None, path: str) -> Blob | None:
         parent, _, name = path.rpartition("/")
-        return _child(self.folder(tree, parent), name, "blob")
+        mode, oid = _entry(self.folder(tree, parent), name)
+        return None if mode in (b"", _FOLDER, _SUBMODULE) else Blob(oid, name)
 
-    def size(self, blob: Node) -> int:
+    def size(self, blob: Blob) -> int:
         try:
-            return int(self._git.odb.read_header(blob.id)[1])
+            return self._database.size(blob.id)
         except KeyError:
             raise MissingObjectsError from None
 
-    def read(self, blob: Node) -> bytes:
+    def read(self, blob: Blob) -> bytes:
         if self.size(blob) > MAX_FILE_BYTES:
             raise StoreError(f"{blob.name} is larger than any memory file can be")
-        return bytes(self._git.odb.read(blob.id)[1])
+        return self._load(blob.id)[1]
 
     def new_tree(self, base: Tree | None, files: Mapping[str, bytes | None]) -> str:
         """`base` with `files` written into it. None removes a file."""
+        return self._build(base, files) or self.write("tree", b"")
+
+    def write(self, type: str, data: bytes) -> str:
         try:
-            return str(self._build(base, files))
-        except (OSError, pygit2.GitError) as error:
+            return self._database.write(type, data)
+        except OSError as error:
             # On a full disk libgit2 can report an earlier, unrelated error.
             raise MemoError(
                 f"cannot write git objects ({error}), so nothing was changed; "
                 "check that the disk has room and that you may write to the repository"
             ) from error
 
-    def _build(self, base: Tree | None, files: Mapping[str, bytes | None]) -> pygit2.Oid | None:
-        builder = self._git.TreeBuilder() if base is None else self._git.TreeBuilder(base)
+    def _build(self, base: Tree | None, files: Mapping[str, bytes | None]) -> str:
+        """Gives nothing for a folder that is left empty."""
         folders: dict[str, dict[str, bytes | None]] = {}
-        written: list[tuple[str, pygit2.Oid | None, FileMode]] = []
+        written: dict[str, tuple[bytes, str]] = {}
         for path, data in files.items():
             name, _, rest = path.partition("/")
             if rest:
                 folders.setdefault(name, {})[rest] = data
             else:
-                blob = None if data is None else self._git.create_blob(data)
-                written.append((name, blob, FileMode.BLOB))
+                written[name] = _FILE, "" if data is None else self.write("blob", data)
         for name, inner in folders.items():
-            written.append((name, self._build(self.folder(base, name), inner), FileMode.TREE))
-        for name, oid, mode in written:
-            if oid is not None:
-                builder.insert(name, oid, mode)
-            elif builder.get(name) is not None:
-                builder.remove(name)
-        return builder.write() if len(builder) else None
+            written[name] = _FOLDER, self._build(self.folder(base, name), inner)
+        new = {name.encode(): (mode, bytes.fromhex(oid)) for name, (mode, oid) in written.items()}
+        # Git sorts a folder as if its name ended in a slash.
+        lines = sorted(
+            (name + b"/" * (mode == _FOLDER), b"%s %s\0%s" % (mode, name, oid))
+            for name, (mode, oid) in ((base.entries if base else {}) | new).items()
+            if oid
+        )
+        return self.write("tree", b"".join(line for _, line in lines)) if lines else ""
 
-    def _load(self, oid: str | pygit2.Oid) -> Any:
+    def _tree(self, oid: str) -> Tree:
+        found = self._entry.findall(self._load(oid)[1])
+        return Tree(oid, {name: (mode.lstrip(b"0"), child) for mode, name, child in found})
+
+    def _load(self, oid: str) -> tuple[str, bytes]:
         try:
-            return self._git[oid]
+            return self._database.read(oid)
         except KeyError:
             raise MissingObjectsError from None
-        except pygit2.GitError as error:
-            raise StoreError(f"a memory object is damaged ({error}); run `git fsck`") from error
 
 
-def _child(tree: Tree | None, name: str, kind: str) -> Node | None:
-    if tree is None or name not in tree:
-        return None
-    entry = tree[name]
-    return entry if entry.type_str == kind else None
+def _entry(tree: Tree | None, name: str) -> tuple[bytes, str]:
+    mode, oid = tree.entries.get(name.encode(), (b"", b"")) if tree else (b"", b"")
+    return mode, oid.hex()

@@ -13,7 +13,7 @@ from functools import cached_property
 from tekmemo_git.model.encoding import digest
 from tekmemo_git.model.errors import StoreError
 from tekmemo_git.model.rows import Json
-from tekmemo_git.store.objects import Node, Objects, Tree
+from tekmemo_git.store.objects import Blob, Objects, Tree
 from tekmemo_git.store.tables import (
     CORE,
     FOLDER,
@@ -70,7 +70,7 @@ class Snapshot:
         for page_prefix, blob in self.blobs(table, prefix):
             yield from table.read_page(self.objects.read(blob), page_prefix).items()
 
-    def blobs(self, table: AnyTable, prefix: str = "") -> Iterator[tuple[str, Node]]:
+    def blobs(self, table: AnyTable, prefix: str = "") -> Iterator[tuple[str, Blob]]:
         if self.folder(table, prefix) is not None:
             for digit in DIGITS:
                 yield from self.blobs(table, prefix + digit)
@@ -95,7 +95,7 @@ class Snapshot:
             self._folders[table, prefix] = self.objects.folder(*self._place(table, prefix))
         return self._folders[table, prefix]
 
-    def blob(self, table: AnyTable, prefix: str) -> Node | None:
+    def blob(self, table: AnyTable, prefix: str) -> Blob | None:
         parent, name = self._place(table, prefix)
         return self.objects.file(parent, name + table.suffix)
 
@@ -151,5 +151,5 @@ def changes(
         yield from ((key, before, None) for key, before in remaining.items())
 
 
-def _id(blob: Node | None) -> str | None:
-    return None if blob is None else str(blob.id)
+def _id(found: Blob | Tree | None) -> str | None:
+    return None if found is None else found.id

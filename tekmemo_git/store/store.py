@@ -58,7 +58,9 @@ class Store:
     def move(self, moves: Mapping[str, tuple[str, str | None]], reason: str) -> None:
         """Swap each ref from its old tip to its new one, all or none. Needs the lock."""
         assert self._lock is not None
-        lines = (f"update {ref} {new} {old or '0' * 40}\n" for ref, (new, old) in moves.items())
+        lines = (
+            f"update {ref} {new} {old or '0' * len(new)}\n" for ref, (new, old) in moves.items()
+        )
         # The closing `commit` makes git discard a request that our death cut short.
         request = f"start\n{''.join(lines)}commit\n".encode()
         for may_retry in (True, False):
@@ -67,7 +69,7 @@ class Store:
                 *("update-ref", "--create-reflog", "-m", f"memo: {reason}", "--stdin"),
                 stdin=request,
                 check=False,
-                pass_fds=(self._lock,),
+                lock=self._lock,
             )
             if not done.returncode:
                 return

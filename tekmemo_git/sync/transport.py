@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-import signal
 import subprocess
 import tempfile
 import time
@@ -14,6 +12,7 @@ from tekmemo_git.git.remote import refspec, remote_ref
 from tekmemo_git.git.repo import Repo, error_line
 from tekmemo_git.model.errors import GitError
 from tekmemo_git.store.absorb import is_cut_short
+from tekmemo_git.system.processes import detached, stop_with_children
 
 _UNATTENDED_SECONDS = 20
 _NO_PROMPTS = {
@@ -89,7 +88,7 @@ class Transport:
                 stdin=subprocess.PIPE,
                 stdout=out,
                 stderr=err,
-                start_new_session=unattended,  # SSH cannot prompt without a terminal.
+                **detached() if unattended else {},  # SSH cannot prompt without a terminal.
             )
             self._wait(process, stdin)
             out.seek(0)
@@ -106,7 +105,7 @@ class Transport:
             raise GitError(f"{self.remote} did not answer in time") from None
         finally:
             if process.poll() is None and self._deadline:
-                os.killpg(process.pid, signal.SIGTERM)
+                stop_with_children(process.pid)
 
 
 def _cause(porcelain: str, stderr: bytes) -> str:

@@ -1,1 +1,1 @@
-"""The terminal, and where our own files are."""
+"""The terminal, processes, and where our own files are."""

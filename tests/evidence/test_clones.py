@@ -65,7 +65,7 @@ def test_a_bare_repository_answers_from_head(project):
         assert project.retry in commits(evidence(bare, target))
 
 
-def test_a_sha256_repository_has_evidence_though_no_memory(tmp_path):
+def test_a_sha256_repository_has_evidence(tmp_path):
     project = Project(Clone.init(tmp_path / "new", "--object-format=sha256").path)
     assert results(project, WHY_RETRY)[0]["commit"] == project.retry
     assert commits(evidence(project, "src/upload.py:2")) == [project.retry]

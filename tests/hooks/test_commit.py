@@ -165,13 +165,3 @@ def test_reftable_is_gated_and_captured(new_git, tmp_path):
     commit(clone, "-m", "Leak", code=1)
     stage(clone, "app.py", "1\n")
     assert KEY in commit(clone, "-m", DECIDING)
-
-
-def test_under_sha256_the_gate_works_and_capture_says_once_that_it_cannot(tmp_path):
-    clone = Clone.init(tmp_path / "sha256", "--object-format=sha256")
-    install_hooks(Repo(clone.path))
-    stage(clone, "app.py", LEAK)
-    commit(clone, "-m", "Leak", code=1)
-    stage(clone, "app.py", "1\n")
-    assert "SHA-256" in commit(clone, "-m", DECIDING)
-    assert commit(clone, "--allow-empty", "-m", "Ordinary") == ""

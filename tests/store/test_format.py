@@ -5,7 +5,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from tekmemo_git.model.encoding import content_id
-from tekmemo_git.model.errors import MemoError, StoreError
+from tekmemo_git.model.errors import StoreError
 from tekmemo_git.model.inputs import RecordInput, validate
 from tekmemo_git.model.rows import KINDS
 from tekmemo_git.records.edit import edit
@@ -14,7 +14,7 @@ from tekmemo_git.store import draft as draft_module
 from tekmemo_git.store.notes_format import read_notes
 from tekmemo_git.store.snapshot import changed_prefixes
 from tekmemo_git.store.tables import NOTES, TABLES
-from tests.support import PROJECT, Clone, rewrite_memory
+from tests.support import PROJECT, rewrite_memory
 
 NOTES_FILE = ".tekmemo/memory/notes.md"
 WHOLE_ENTRY = "## 2026-01-01T00:00:00.000Z — Quoted\n- id: mem_1\n- kind: note\n\nBody"
@@ -181,13 +181,6 @@ def test_a_newer_format_is_refused_and_never_rewritten(repo):
         repo.remember("This must not be written at all.")
     assert "upgrade" in repo.memo("list", code=1).stderr
     assert repo.tip() == tip
-
-
-def test_sha256_repositories_are_refused_by_name(tmp_path):
-    repo = Clone.init(tmp_path / "sha256", "--object-format=sha256")
-    with pytest.raises(MemoError, match="SHA-256"):
-        repo.remember("This cannot be stored here at all.")
-    assert "SHA-256" in repo.memo("recall", "anything", code=1).stderr
 
 
 def test_the_version_1_store_opens_whole(repo):

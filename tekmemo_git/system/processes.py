@@ -1,0 +1,84 @@
+"""All that depends on the operating system: locks, process groups, priority and parents.
+
+The Windows branches are type-checked, and have not been run.
+"""
+
+from __future__ import annotations
+
+import os
+import subprocess
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+# The libraries for locks take three interpreter starts to import, and hooks take locks.
+if sys.platform == "win32":
+    import msvcrt
+
+    def try_lock(descriptor: int) -> bool:
+        try:
+            msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+        except PermissionError:
+            return False
+        return True
+
+    def sharing_lock(descriptor: int | None) -> dict[str, Any]:
+        return {}
+
+    def detached() -> dict[str, Any]:
+        return {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW}
+
+else:
+    import fcntl
+
+    def try_lock(descriptor: int) -> bool:
+        """The lock lasts until the file is closed, as it is when its holder is killed."""
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return False
+        return True
+
+    def sharing_lock(descriptor: int | None) -> dict[str, Any]:
+        """`Popen` options for a child that keeps holding a lock if we are killed."""
+        return {"pass_fds": () if descriptor is None else (descriptor,)}
+
+    def detached() -> dict[str, Any]:
+        """`Popen` options for a child that has no terminal to prompt on, and outlives ours."""
+        return {"start_new_session": True}
+
+
+def start_detached(command: Sequence[str], folder: Path, environment: dict[str, str]) -> None:
+    """It holds none of the pipes that our caller may be waiting on."""
+    pipes: dict[str, Any] = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
+    subprocess.Popen(command, cwd=folder, env=environment, **pipes, **detached())
+
+
+def stop_with_children(process_id: int) -> None:
+    import psutil
+
+    with suppress(psutil.Error):
+        parent = psutil.Process(process_id)
+        for each in (parent, *parent.children(recursive=True)):
+            with suppress(psutil.Error):
+                each.terminate()
+
+
+def lower_priority() -> None:
+    if sys.platform == "win32":
+        import psutil
+
+        psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS)
+    else:
+        os.nice(10)
+
+
+def parent_commands() -> Iterator[list[str]]:
+    """The command lines of the processes that started this one, nearest first."""
+    import psutil
+
+    with suppress(psutil.Error):
+        for parent in psutil.Process().parents():
+            yield parent.cmdline()
