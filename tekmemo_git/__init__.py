@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from tekmemo_git.api.results import RecordHit as RecordHit
     from tekmemo_git.api.results import WriteResult as WriteResult
     from tekmemo_git.forge.protocol import Comment as Comment
+    from tekmemo_git.forge.protocol import Discussions as Discussions
     from tekmemo_git.forge.protocol import Forge as Forge
     from tekmemo_git.forge.protocol import PullRequest as PullRequest
     from tekmemo_git.index.embedding.protocol import Embedder as Embedder
@@ -41,6 +42,7 @@ _HOMES = {
     "AskResult": "api.results",
     "Comment": "forge.protocol",
     "Commit": "model.values",
+    "Discussions": "forge.protocol",
     "Edge": "api.graph",
     "Embedder": "index.embedding.protocol",
     "Event": "api.results",

@@ -40,7 +40,9 @@ def isolated(tmp_path_factory, monkeypatch):
     home = tmp_path_factory.mktemp("home")
     (home / ".gitconfig").write_text(_GIT_CONFIG)
     for name in list(os.environ):
-        outside = name.startswith(("GIT_", "GITHUB_", "PRE_COMMIT", "XDG_"))
+        outside = name.startswith(
+            ("GIT_", "GITHUB_", "GH_", "GITEA_", "GITLAB_", "FORGEJO_", "CI_", "PRE_COMMIT", "XDG_")
+        )
         if (outside and name != "GIT_SSL_CAINFO") or name in ("NO_COLOR", "CI", "VISUAL"):
             monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(home))

@@ -42,6 +42,7 @@ class Record(Result):
     created_at: datetime
     updated_at: datetime | None = None
     stale: str | None = None
+    origin: str | None = None
 
 
 class Event(Result):
@@ -81,6 +82,8 @@ class Passage(Result):
     path: str | None = None
     lines: tuple[int, int] | None = None
     url: str | None = None
+    member: bool | None = None
+    origin: str | None = None
     marks: list[str] = []
 
 

@@ -70,7 +70,12 @@ def passages(screen: Screen, rows: list[PassageRow]) -> Iterator[str]:
     wrapper = TextWrapper(78, break_long_words=False, break_on_hyphens=False)
     for position, row in enumerate(rows):
         yield from [""] if position else []
-        facts = [row["type"], row["author"], (row["date"] or "")[:10]]
+        facts = [
+            row["type"],
+            row["author"],
+            "member" * row.get("member", False),
+            (row["date"] or "")[:10],
+        ]
         parts = [
             screen.paint("  ".join(passage_sources(row)), "yellow"),
             screen.paint(one_line(", ".join(filter(None, facts)), 120), "dim"),
@@ -93,6 +98,7 @@ def full(screen: Screen, record: RecordRow) -> Iterator[str]:
         "Confidence": record.get("confidence"),
         "Tags": ", ".join(record["tags"]),
         "Paths": ", ".join(record["paths"]),
+        "Paths there": ", ".join(record.get("originPaths", ())),
         "Sources": ", ".join(origins({**record, "author": ""})),
         "Supersedes": ", ".join(record["supersedes"]),
         "Replaced by": ", ".join(record.get("supersededBy", ())),

@@ -27,7 +27,7 @@ def close_record(workspace: Workspace, record_id: str) -> RecordRow | None:
     view = workspace.view()
     record = view.index.resolve(record_id)
     words, known = _words(record), {record["id"], *record["supersedes"]}
-    found = view.records(docs=sharing_rare_words(view.index, words[:_WORDS]))
+    found = view.records(docs=sharing_rare_words(view.index, words[:_WORDS]), with_followed=False)
     ranked = [
         (are_rivals(record, other), _overlap(words, _words(other)), other)
         for other in found

@@ -49,7 +49,9 @@ def newer_rivals(index: Index, rows: Sequence[RecordOrNode]) -> dict[str, str]:
         )
 
     records = [
-        row for row in rows[:_COMPARED] if "content" in row and row["status"] in LIVE_STATUSES
+        row
+        for row in rows[:_COMPARED]
+        if "content" in row and row["status"] in LIVE_STATUSES and "origin" not in row
     ]
     pairs = (sorted(pair, key=age) for pair in combinations(records, 2) if are_rivals(*pair))
     return {old["id"]: new["id"] for old, new in pairs if old["id"] not in new["supersedes"]}

@@ -50,7 +50,7 @@ def reason_to_skip(row: RecordOrNode) -> str | None:
 @retry_on_damage
 def waiting(workspace: Workspace) -> list[str]:
     """Newest first."""
-    rows = (row for _, row in workspace.index().searchable())
+    rows = (row for _, row in workspace.index().searchable() if "origin" not in row)
     return [key_of(row) for row in rows if "nodes" not in row and not reason_to_skip(row)]
 
 

@@ -1,7 +1,8 @@
 """The evidence index: its tables, and every write to them.
 
-A source is a commit, or one version of a file. Worktrees share the sources, and each has a view
-that lists those its HEAD reaches. So a checkout reads only what is new, and shows nothing else.
+A source is a commit, one version of a file, or a remark on a pull request. Worktrees share the
+sources, and each has a view that lists those its HEAD reaches, and every remark.
+So a checkout reads only what is new, and shows nothing else.
 """
 
 from __future__ import annotations
@@ -27,7 +28,8 @@ CREATE TABLE views (
     view INTEGER PRIMARY KEY, git_dir BLOB UNIQUE, head TEXT, shallow TEXT, absent_files INTEGER
 );
 CREATE TABLE sources (
-    source INTEGER PRIMARY KEY AUTOINCREMENT, object TEXT, path BLOB, -- No path for a commit.
+    source INTEGER PRIMARY KEY AUTOINCREMENT, object TEXT,
+    path BLOB, -- Empty for a commit, and NULL for a remark.
     is_read INTEGER DEFAULT 0, is_whole INTEGER DEFAULT 1, author TEXT, date TEXT
 );
 CREATE UNIQUE INDEX sources_by_object ON sources (object, path);
@@ -46,6 +48,7 @@ CREATE VIRTUAL TABLE vocabulary USING fts5vocab (words, col);
 CREATE TABLE added_lines (key INTEGER, source INTEGER, PRIMARY KEY (key, source)) WITHOUT ROWID;
 CREATE TABLE file_lines (key INTEGER, source INTEGER, PRIMARY KEY (key, source)) WITHOUT ROWID;
 CREATE TABLE file_keys (source INTEGER PRIMARY KEY, keys TEXT);
+CREATE TABLE discussions (name TEXT PRIMARY KEY, stamp INTEGER, sources TEXT);
 CREATE TABLE reverts (source INTEGER, target TEXT);
 """
 _BY_SOURCE = ("file_keys", "reverts", "shown", "sources")
@@ -118,6 +121,7 @@ class EvidenceIndex(Database):
         """With `gone` None, `come` is all that there is. Commits stay stored for a switch back."""
         if gone is None:
             self.db.execute("DELETE FROM shown WHERE view = ?", (self.view,))
+            self.show_discussions()
         self._hide((commit, b"") for commit in gone or ())
         self._show([(commit, b"") for commit in come])
 
@@ -132,6 +136,29 @@ class EvidenceIndex(Database):
         sql = f"SELECT source FROM sources INDEXED BY files WHERE path != x'' AND {unseen}"
         for (source,) in self.db.execute(sql).fetchall():
             self._delete(source)
+
+    def discussion_stamps(self) -> dict[str, int]:
+        return dict(self.query("SELECT name, stamp FROM discussions"))
+
+    def set_discussion(self, name: str, stamp: int | None, remarks: Iterable[list[Entry]]) -> None:
+        """With no stamp it is only removed."""
+        for old in self.column("SELECT sources FROM discussions WHERE name = ?", name):
+            for source in json.loads(old):
+                self._delete(source)
+        self.db.execute("DELETE FROM discussions WHERE name = ?", (name,))
+        sources = []
+        for entries in remarks:
+            said = entries[0].passage
+            sql = "INSERT INTO sources (object, is_read, author, date) VALUES (?, 1, ?, ?)"
+            sources.append(self.db.execute(sql, (said.url, said.author, said.date)).lastrowid or 0)
+            self._insert(Reading(Source(sources[-1], said.url, ""), entries, ()))
+        if stamp is not None:
+            values = (name, stamp, json.dumps(sources))
+            self.db.execute("INSERT INTO discussions VALUES (?, ?, ?)", values)
+
+    def show_discussions(self) -> None:
+        every = "SELECT view, source FROM views, sources WHERE path IS NULL"
+        self.db.execute(f"INSERT OR IGNORE INTO shown {every}")
 
     def forget_partly_read(self) -> None:
         """For when the clone has gained objects, so that these commits are read again."""
@@ -194,7 +221,7 @@ class EvidenceIndex(Database):
         self.db.executemany("INSERT INTO reverts VALUES (?, ?)", reverts)
 
     def _delete(self, source: int) -> None:
-        """A file, or a commit that has no added lines."""
+        """A file, a remark, or a commit that has no added lines."""
         its_passages = f"BETWEEN ?1 * {PER_SOURCE} AND (?1 + 1) * {PER_SOURCE} - 1"
         its_keys = "SELECT value FROM file_keys, json_each(keys) WHERE source = ?1"
         for sql in (
@@ -210,7 +237,7 @@ class EvidenceIndex(Database):
 def _columns(entry: Entry) -> tuple[object, ...]:
     passage = entry.passage
     return (
-        *(passage.type, passage.first, passage.last, "".join(passage.marks)),
+        *(passage.type, passage.first, passage.last, "\n".join(passage.marks)),
         os.fsencode("".join(f"\n{path}/" for path in entry.paths)),
         array("I", entry.keys).tobytes(),
         passage.text,

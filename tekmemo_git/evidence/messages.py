@@ -8,7 +8,10 @@ from collections.abc import Mapping
 from tekmemo_git.evidence.passages import clipped
 from tekmemo_git.git.reverts import REVERT_LINE
 
-_BOT = re.compile(r"(?i)\[bot\]|(?:^|[\s<_-])(?:ro)?bot(?:$|[\s@>])|^github[ -]actions\b")
+_BOT = re.compile(
+    r"(?i)\[bot\]|(?:^|[\s<_-])(?:ro)?bot(?:$|[\s@>])|^(?:github|gitea|forgejo)[ -]actions\b"
+    r"|^(?:project|group)_\d+_bot"
+)
 _UPDATER = re.compile(r"(?i)(?:dependabot|renovate|greenkeeper|pre-commit-ci|release-please)\b")
 _GENERATED = re.compile(
     r"^ *(?:Bumps \[|Bumps the \S+ group|updated-dependencies:|<!--\s*renovate-"

@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple
 from tekmemo_git.model.rows import Json
 
 MAX_LINES = 60
+OUTSIDER = "not a member"
 _MAX_CHARACTERS = 4000
 _WORD = re.compile(r"(?<!\S)[(\"'`*_]*[^\W\d_]{2,}")
 _UNSPACED_LETTERS_PER_WORD = 2
@@ -30,7 +31,7 @@ class FilePassage(NamedTuple):
 class Passage(NamedTuple):
     """Something said, and where. Its text is not yet masked, so it must not be shown as it is."""
 
-    type: str  # "record", "commit", "comment" or "doc"
+    type: str  # "record", "commit", "comment", "doc" or "discussion"
     text: str
     author: str = ""
     date: str = ""
@@ -40,16 +41,21 @@ class Passage(NamedTuple):
     first: int = 0
     last: int = 0
     marks: tuple[str, ...] = ()  # Each a reason to doubt that it holds.
+    url: str = ""
+    is_member: bool | None = None  # Of a discussion's author.
+    origin: str = ""
 
     @property
     def key(self) -> str:
-        return self.id or self.commit or f"{self.path}:{self.first}"
+        return self.id or self.commit or f"{self.url or self.path}:{self.first}"
 
     def source(self) -> Json:
         """Where it can be opened, under the names that JSON has."""
-        lines = [self.first, self.last] if self.first else None
+        lines = [self.first, self.last] if self.path else None
         found = {"id": self.id, "commit": self.commit, "path": self.path, "lines": lines}
-        return {name: value for name, value in found.items() if value}
+        found |= {"url": self.url, "origin": self.origin}
+        member = {} if self.is_member is None else {"member": self.is_member}
+        return {name: value for name, value in found.items() if value} | member
 
 
 def paragraphs(lines: Iterable[Line], opener: re.Pattern[str] | None = None) -> list[list[Line]]:

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from typing import NamedTuple, cast
 
 from tekmemo_git.evidence.index import PER_SOURCE, Entry, EvidenceIndex
-from tekmemo_git.evidence.passages import Passage
+from tekmemo_git.evidence.passages import OUTSIDER, Passage
 from tekmemo_git.git.reverts import undone
 
 _LISTED = "IN (SELECT value FROM json_each(:listed))"
@@ -60,13 +60,13 @@ def matching(
 
 
 def entry_of(index: EvidenceIndex, passage: Passage) -> Entry | None:
-    """A commit's, or that of a comment or doc at HEAD."""
+    """A commit's, a remark's, or that of a comment or doc at HEAD."""
     sql = f"""
         SELECT passage FROM sources CROSS JOIN shown USING (source) CROSS JOIN passages
         ON passage BETWEEN source * {PER_SOURCE} AND (source + 1) * {PER_SOURCE} - 1
         WHERE view = ? AND first = ? AND {"path != x'' AND path" if passage.path else "object"} = ?
     """
-    key = os.fsencode(passage.path) or passage.commit
+    key = os.fsencode(passage.path) or passage.commit or passage.url
     ids = [id for (id,) in index.db.execute(sql, (index.view, passage.first, key))]
     return next(iter(_entries(index, ids)), None)
 
@@ -122,10 +122,12 @@ def _entries(index: EvidenceIndex, ids: Sequence[int]) -> list[Entry]:
     entries = []
     for row in index.db.execute(sql, (json.dumps(ids),)):
         type, text, author, date, object, path, first, last, status, paths, keys = row[:-3]
-        commit, marks = "" if path else object, (status,) if status else ()
-        passage = Passage(
-            type, text, author, date, "", commit, os.fsdecode(path), first, last, marks
-        )
+        marks = tuple(status.splitlines())
+        passage = Passage(type, text, author, date, first=first, last=last, marks=marks)
+        if path is None:
+            passage = passage._replace(url=object, is_member=OUTSIDER not in marks)
+        else:
+            passage = passage._replace(commit="" if path else object, path=os.fsdecode(path))
         names = [name[:-1] for name in os.fsdecode(paths).split("\n")[1:]]
         said, code, removed = map(str.split, row[-3:])
         entries.append(Entry(passage, names, said, code, removed, array("I", keys)))

@@ -10,6 +10,7 @@ import time
 from collections.abc import Iterator
 from contextlib import nullcontext, suppress
 
+from tekmemo_git.evidence.discussions import discussions_folder, read_discussion, remark_entries
 from tekmemo_git.evidence.index import EvidenceIndex, Reading
 from tekmemo_git.git.locks import file_lock
 from tekmemo_git.git.repo import OFFLINE, Repo
@@ -23,9 +24,10 @@ _FEW_SOURCES = 100
 def refresh(index: EvidenceIndex, repo: Repo, seconds: float) -> int:
     """Read for about `seconds` at most. Gives how many sources are still unread."""
     deadline = time.monotonic() + seconds
-    if index.position() != position(repo):
+    if index.position() != position(repo) or not index.view:
         with index.writing():
             _move_view(index, repo)
+    _read_discussions(index, repo)
     if not index.unread():
         return 0
     lock = file_lock(index.folder / "read.lock", seconds) if index.folder else nullcontext()
@@ -58,6 +60,23 @@ def _move_view(index: EvidenceIndex, repo: Repo) -> None:
     else:
         index.show_commits(repo.text("rev-list", head, "--").split() if head else [], None)
     index.show_files(files)
+
+
+def _read_discussions(index: EvidenceIndex, repo: Repo) -> None:
+    """A file is only ever replaced whole, so the folder's time tells if any has changed."""
+    folder = discussions_folder(repo)
+    stamp = folder.stat().st_mtime_ns if folder.is_dir() else None
+    if stamp == index.state("discussions"):
+        return
+    with index.writing():
+        known = index.discussion_stamps()
+        files = {file.name: file.stat().st_mtime_ns for file in folder.glob("*.json")}
+        changed = [name for name in {**known, **files} if known.get(name) != files.get(name)]
+        for name in progress(changed, "Indexing") if len(changed) > _FEW_SOURCES else changed:
+            found = read_discussion(folder / name)
+            index.set_discussion(name, files.get(name), remark_entries(found) if found else ())
+        index.show_discussions()
+        index.set_state("discussions", stamp)
 
 
 def _batches(index: EvidenceIndex, repo: Repo) -> Iterator[list[Reading]]:

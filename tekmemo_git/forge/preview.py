@@ -85,7 +85,7 @@ def _touched(workspace: Workspace, paths: list[str], items: list[Item]) -> list[
         record
         for record in workspace.view().for_paths(paths)
         if record["kind"] in ("constraint", "decision") and record["status"] == "active"
-        if record["id"] not in stated and not record.get("pending")
+        if record["id"] not in stated and record.keys().isdisjoint(("pending", "origin"))
     ]
     return sorted(found, key=is_inferred)
 

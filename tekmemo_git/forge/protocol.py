@@ -1,5 +1,6 @@
-"""What the bot needs from a code host. A plugin supplies it through `memo_forge`."""
+"""What we need from a code host. Plugins supply it through `memo_forge` and `memo_discussions`."""
 
+from collections.abc import Iterable
 from typing import Literal, NamedTuple, Protocol
 
 from tekmemo_git.model.values import Commit
@@ -16,6 +17,9 @@ class PullRequest(NamedTuple):
     default_branch: str = ""
     merged_at: str = ""  # ISO 8601
     merge_commit: Commit | None = None
+    created_at: str = ""
+    updated_at: str = ""  # A new comment moves it too.
+    is_by_member: bool | None = None  # None if it takes `can_write` to tell.
 
 
 class Comment(NamedTuple):
@@ -28,6 +32,7 @@ class Comment(NamedTuple):
     date: str  # ISO 8601
     path: str = ""  # The file that it was written on, if any.
     is_ours: bool = False
+    is_by_member: bool | None = None
 
 
 class Source(Protocol):
@@ -55,3 +60,18 @@ class Forge(Source, Protocol):
 
     def publish(self, pull: PullRequest, text: str, replacing: Comment | None) -> str:
         """Post or update the bot's comment, or show it some other way. Says where it is."""
+
+
+class Discussions(Protocol):
+    """A project's past pull requests, for `git memo pr fetch`. Failures raise `MemoError`."""
+
+    address: str  # Tells this project from any other.
+
+    def by_last_update(self) -> Iterable[PullRequest]:
+        """All of them, newest first, read only as far as needed. A merge needs only its `id`."""
+
+    def paths(self, changed_by: PullRequest) -> list[str]: ...
+
+    def comments(self, pull: PullRequest) -> list[Comment]: ...
+
+    def can_write(self, author: str) -> bool: ...

@@ -1,52 +1,103 @@
-"""The GitHub Actions workflow that runs the bot."""
+"""The CI file that runs the bot."""
 
 from __future__ import annotations
 
 import json
+from contextlib import suppress
 from importlib.metadata import distribution
 from pathlib import Path
 from urllib.parse import quote, urlsplit
+from urllib.request import url2pathname
 
 from tekmemo_git.git.repo import Repo
+from tekmemo_git.git.site import home_remote, site_of, web_address
 from tekmemo_git.model.errors import MemoError
 from tekmemo_git.system.terminal import notice
 from tekmemo_git.views.templating import render
 
-WORKFLOW = ".github/workflows/tekmemo.yml"
+_GITLAB_MAIN, _GITLAB_OURS = ".gitlab-ci.yml", ".gitlab/tekmemo.yml"
+_GITLAB_INCLUDE = f"include:\n  - local: {_GITLAB_OURS}\n"
 
 
-def write_workflow(repo: Repo) -> Path:
-    """Write the workflow, unless a file is there already."""
+def write_workflow(repo: Repo, forge: str = "github") -> str:
+    """Write it, unless a file is there already. Gives its name."""
     if not repo.has_worktree:
         raise MemoError("a bare repository cannot hold a workflow file; run this in a clone")
-    path, source = repo.root / WORKFLOW, install_source()
-    text = render("github-workflow.yml.j2", {"source": source}).rstrip() + "\n"
-    if not path.exists() and not path.is_symlink():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(text, encoding="utf-8")
+    name, source = _file_name(repo.root, forge), install_source()
+    values = {"source": source, "runner": _github_runner(repo)}
+    path, text = repo.root / name, render(f"{forge}-workflow.yml.j2", values).rstrip() + "\n"
+    if _create(path, text):
         if not source:
             notice(
-                f"set TEKMEMO_SOURCE, in {WORKFLOW} or as a repository variable, to the URL that "
-                "CI should install tekmemo-git from, such as git+https://HOST/OWNER/tekmemo-git@COMMIT"
+                f"set TEKMEMO_SOURCE, in {name} or as a repository variable, to the URL that CI "
+                "should install tekmemo-git from, such as git+https://HOST/OWNER/tekmemo-git@COMMIT"
             )
-    elif path.read_text(encoding="utf-8-sig", errors="replace") != text:
-        notice(f"kept {WORKFLOW}, which differs from ours; delete it first to get a new one")
-    return path
+    elif _text(path) != text:
+        notice(f"kept {name}, which differs from ours; delete it first to get a new one")
+    if forge == "gitlab":
+        _include_in_gitlab(repo.root / _GITLAB_MAIN)
+    return name
 
 
 def install_source() -> str | None:
-    """Where this copy came from, pinned and without credentials, if CI can install from there."""
+    """Where this copy came from, pinned, and as a runner can reach it: over https, with no key."""
     origin = json.loads(distribution("tekmemo-git").read_text("direct_url.json") or "{}")
-    url = urlsplit(origin.get("url", ""))
-    if url.scheme not in ("https", "ssh"):
+    url, commit = origin.get("url", ""), origin.get("vcs_info", {}).get("commit_id")
+    if url.startswith("file:"):
+        url, commit = _clone_origin(Path(url2pathname(urlsplit(url).path)), commit)
+    found = web_address(url)
+    if not found or not found[0].startswith("https:"):
         return None
-    user = "git@" if url.scheme == "ssh" else ""
-    source = f"{url.scheme}://{user}{url.netloc.rpartition('@')[2]}{url.path}"
-    if vcs := origin.get("vcs_info"):
-        source = f"{vcs['vcs']}+{source}@{vcs['commit_id']}"
+    source = "/".join(found)
     pins = {
         "sha256": origin.get("archive_info", {}).get("hashes", {}).get("sha256"),
         "subdirectory": origin.get("subdirectory"),
     }
+    source = f"git+{source}@{commit}" if commit else source
     fragment = "&".join(f"{name}={value}" for name, value in pins.items() if value)
     return quote(f"{source}#{fragment}" if fragment else source, safe="%#&+/:=@")
+
+
+def _clone_origin(folder: Path, commit: str | None) -> tuple[str, str | None]:
+    """For an install from a clone: its remote, and the last of its commits that the remote has."""
+    with suppress(MemoError):
+        clone = Repo(folder)
+        if clone.root == folder.resolve() and (remote := home_remote(clone)):
+            pushed = clone.refs(f"refs/remotes/{remote}/").values()
+            common = clone.text("merge-base", commit or "HEAD", *pushed)
+            return clone.config[f"remote.{remote}.url"][0], common
+    return "", None
+
+
+def _file_name(root: Path, forge: str) -> str:
+    if forge == "gitlab":
+        return _GITLAB_OURS
+    # Gitea and Forgejo read only the first of these that exists, so a new one would hide the rest.
+    folders = (".forgejo", ".gitea", ".github") if forge == "gitea" else ()
+    used = (each for each in folders if (root / each / "workflows").is_dir())
+    return f"{next(used, f'.{forge}')}/workflows/tekmemo.yml"
+
+
+def _github_runner(repo: Repo) -> str:
+    """Enterprise Server has no runners of GitHub's own."""
+    forge, url, _ = site_of(repo, home_remote(repo))
+    is_server = forge == "github" and url not in ("", "https://github.com")
+    return "self-hosted" if is_server and not url.endswith(".ghe.com") else "ubuntu-latest"
+
+
+def _include_in_gitlab(main: Path) -> None:
+    if not _create(main, _GITLAB_INCLUDE) and _GITLAB_OURS not in _text(main):
+        notice(f"add `- local: {_GITLAB_OURS}` under `include:` in {_GITLAB_MAIN}")
+    notice("the jobs need the masked CI variable GITLAB_TOKEN, since a job's own cannot comment")
+
+
+def _create(path: Path, text: str) -> bool:
+    if path.exists() or path.is_symlink():
+        return False
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text, encoding="utf-8")
+    return True
+
+
+def _text(path: Path) -> str:
+    return path.read_text(encoding="utf-8-sig", errors="replace")

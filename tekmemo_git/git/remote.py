@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from tekmemo_git.git.refs import SHARED, TRACKING_PREFIX, tracking_ref, tracking_tips
 from tekmemo_git.git.repo import Repo
 from tekmemo_git.model.errors import MemoError
@@ -10,6 +12,11 @@ from tekmemo_git.model.errors import MemoError
 def remotes(repo: Repo) -> list[str]:
     keys = (key for key in repo.config if key.startswith("remote.") and key.endswith(".url"))
     return [key.removeprefix("remote.").removesuffix(".url") for key in keys]
+
+
+def without_credentials(text: str) -> str:
+    """A token may stand in any URL of `text`, as its password or as its user."""
+    return re.sub(r"(?i)(https?://)[^/\s]*@", r"\1", text)
 
 
 def memory_remote(repo: Repo) -> str | None:

@@ -7,9 +7,10 @@ from __future__ import annotations
 
 import os
 import re
+from itertools import chain
 from pathlib import Path
 
-from tekmemo_git.git.refs import PENDING, SHARED, TRACKING_PREFIX
+from tekmemo_git.git.refs import FOLLOWED_PREFIX, PENDING, SHARED, TRACKING_PREFIX
 from tekmemo_git.git.repo import Repo
 
 
@@ -21,11 +22,11 @@ class Tips:
 
     def memory(self) -> dict[str, str]:
         common = self._repo.common_dir
-        walk = os.walk(common / TRACKING_PREFIX)
+        walk = chain(os.walk(common / TRACKING_PREFIX), os.walk(common / FOLLOWED_PREFIX))
         fetched = [Path(folder, name) for folder, _, names in walk for name in names]
         state = self._state(common / SHARED, common / PENDING, *fetched)
         if state != self._memory[0]:
-            self._memory = state, self._repo.refs(SHARED, PENDING, TRACKING_PREFIX)
+            self._memory = state, self._repo.refs(SHARED, PENDING, TRACKING_PREFIX, FOLLOWED_PREFIX)
         return self._memory[1]
 
     def head(self) -> str | None:

@@ -19,6 +19,8 @@ def find(workspace: Workspace, typed: str) -> RecordOrNode:
     try:
         return index.node(typed) or index.resolve(typed)
     except NotFoundError:
+        if theirs := index.followed_record(typed):
+            return theirs
         if typed.startswith("mem_"):
             raise
         raise missing(index, typed, "node or record") from None

@@ -26,7 +26,7 @@ def is_nearly_indexed(workspace: Workspace) -> bool:
 def _indexed_tips(workspace: Workspace, tips: dict[str, str]) -> dict[str, str | None]:
     with suppress(sqlite3.DatabaseError, OSError):
         index = workspace.open_index()
-        return {ref: index.state(ref) for ref in tips}
+        return {ref: index.state(ref) for ref in tips} | index.followed_tips()
     return {}
 
 

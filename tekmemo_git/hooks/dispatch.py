@@ -21,6 +21,11 @@ def run_hook(arguments: list[str]) -> int:
 
             (warm_index if job == "warm" else catch_up)()
             return 0
+        case ["agent"]:
+            from tekmemo_git.hooks.agent import answer_agent
+
+            answer_agent()
+            return 0
         case ["evidence"]:
             from tekmemo_git.evidence.current import refresh_in_background
             from tekmemo_git.git.repo import Repo

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from subprocess import TimeoutExpired
 
 from tekmemo_git.gate.sources import staged_paths
@@ -11,7 +12,6 @@ from tekmemo_git.hooks.failures import LOCK_TIMEOUT, warn_on_failure
 from tekmemo_git.model.errors import NotFoundError, UsageError
 from tekmemo_git.model.labels import headline
 from tekmemo_git.model.rows import RecordRow, is_inferred
-from tekmemo_git.records.read import get_record
 from tekmemo_git.records.workspace import Workspace, retry_on_damage
 from tekmemo_git.system.terminal import counted, notice
 
@@ -26,25 +26,29 @@ def remind(workspace: Workspace) -> None:
             start(workspace.repo, "warm")
             return
         try:
-            found = _constraints(workspace)
+            found = constraints_on(workspace, lambda: staged_paths(workspace.repo))
         except TimeoutExpired:
             start(workspace.repo, "warm")
             return
         for record in found[:_MOST_SHOWN]:
-            later = f"; {record['later']}" if "later" in record else ""
-            notice(f"constraint: {headline(record, _WIDTH)} ({record['id']}{later})")
+            notice(f"constraint: {constraint_line(record)}")
         if more := len(found[_MOST_SHOWN:]):
             notice(f"and {counted(more, 'more constraint')}; see `git memo why PATH`")
 
 
+def constraint_line(record: RecordRow, width: int = _WIDTH) -> str:
+    origin = record.get("origin")
+    notes = (record["id"], f"from {origin}" if origin else "", record.get("later"))
+    return f"{headline(record, width)} ({'; '.join(filter(None, notes))})"
+
+
 @retry_on_damage
-def _constraints(workspace: Workspace) -> list[RecordRow]:
+def constraints_on(workspace: Workspace, paths: Callable[[], list[str]]) -> list[RecordRow]:
+    """`paths` is called only if there is any constraint."""
     if not workspace.index().has_records(["constraint"]):
         return []
     view = workspace.view(timeout=_RENAMES_SECONDS)
-    found = view.records(
-        ["constraint"], ["active"], view.docs_for_paths(staged_paths(workspace.repo))
-    )
+    found = view.records(["constraint"], ["active"], view.docs_for_paths(paths()))
     # What was only inferred from prose is not worth interrupting for.
     return [each for each in found if each["tier"] == "durable" and not is_inferred(each)]
 
@@ -55,6 +59,6 @@ def warn_of_unknown(ids: list[str]) -> None:
         workspace = Workspace(lock_timeout=LOCK_TIMEOUT)
         for typed in ids if is_nearly_indexed(workspace) else ():
             try:
-                get_record(workspace, typed)
+                workspace.index().resolve(typed)
             except (NotFoundError, UsageError) as error:
                 notice(f"`Supersedes:` will retire nothing: {error}")

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from tekmemo_git.git.refs import FOLLOWED_PREFIX
 from tekmemo_git.index.database import EACH, Database
 from tekmemo_git.index.terms import TOKENIZER
 from tekmemo_git.model.errors import NotFoundError, UsageError
@@ -17,6 +18,8 @@ from tekmemo_git.model.rows import KINDS, STATUSES, Doc, EdgeRow, NodeRow, Recor
 # since two releases can share a repository.
 VERSION = 2
 _MIN_PREFIX = 4
+# A followed record's type is this and its origin, so a query has to ask for those to get any.
+FOLLOWED = "from "
 
 _SCHEMA = f"""
 CREATE TABLE docs (
@@ -73,7 +76,7 @@ class Index(Database):
         return not self.rows("1 LIMIT 1")
 
     def get(self, key: str) -> Doc | None:
-        return next(iter(self.rows("key = ?", key)), None)
+        return next(iter(self.rows("key = ? AND +type IN ('record', 'node', 'edge')", key)), None)
 
     def record(self, key: str) -> RecordRow | None:
         return next(iter(self.rows("key = ? AND type = 'record'", key)), None)
@@ -94,9 +97,35 @@ class Index(Database):
             if found:
                 ids = ", ".join(row["id"] for row in found)
                 raise UsageError(f"{typed!r} starts several ids ({ids}); type more of it")
+        if theirs := self.followed_record(typed):
+            raise NotFoundError(
+                f"{theirs['id']} is from {theirs['origin']}, which is only followed here; "
+                "change it in that repository"
+            )
         if self.node(typed):
             raise NotFoundError(f"{typed} is a node, not a record; use `git memo node`")
         raise NotFoundError(f"no record has the id {typed!r}; `git memo list --all` shows them all")
+
+    def followed_tips(self) -> dict[str, str]:
+        return dict(json.loads(self.state("followed") or "{}"))
+
+    def followed_types(self) -> list[str]:
+        return [FOLLOWED + ref.removeprefix(FOLLOWED_PREFIX) for ref in self.followed_tips()]
+
+    def followed_record(self, typed: str) -> RecordRow | None:
+        """As `resolve` finds ours."""
+        prefixes = (typed, f"mem_{typed.lower()}") if len(typed) >= _MIN_PREFIX else ()
+        found = [r for p in prefixes for t in self.followed_types() for r in self._starting(p, t)]
+        exact = [each for each in found if each["id"] == typed]
+        return next(iter(exact or found), None) if exact or len(found) == 1 else None
+
+    def followed_successors(self, record: RecordRow) -> list[RecordRow]:
+        return self._with_facet("supersedes there", f"{record['origin']} {record['id']}")
+
+    def followed_counts(self) -> dict[str, int]:
+        """How many live records each origin has."""
+        sql = "SELECT count(*) FROM docs WHERE type = ? AND status IN ('active', 'proposed')"
+        return {t.removeprefix(FOLLOWED): self.column(sql, t)[0] for t in self.followed_types()}
 
     def records(
         self,
@@ -105,11 +134,13 @@ class Index(Database):
         docs: Sequence[int] | None = None,
         limit: int | None = None,
         also: Collection[str] = (),
+        with_followed: bool = False,
     ) -> list[RecordRow]:
         """Newest first. Those with an id in `also` are given whatever their status."""
         status = f"(status IN {EACH} OR key IN {EACH})" if also else f"status IN {EACH}"
-        where = f"type = 'record' AND kind IN {EACH} AND {status}"
-        values: list[object] = [kinds, statuses, *([list(also)] if also else [])]
+        where = f"type IN {EACH} AND kind IN {EACH} AND {status}"
+        types = ["record", *(self.followed_types() if with_followed else ())]
+        values: list[object] = [types, kinds, statuses, *([list(also)] if also else [])]
         if docs is not None:
             where, values = f"doc IN {EACH} AND +{where}", [docs, *values]
         order = "ORDER BY created DESC, doc DESC LIMIT ?"
@@ -120,8 +151,10 @@ class Index(Database):
         )
 
     def has_records(self, kinds: Sequence[str] = KINDS, statuses: Sequence[str] = STATUSES) -> bool:
-        where = f"type = 'record' AND kind IN {EACH} AND status IN {EACH} LIMIT 1"
-        return bool(self.rows(where, json.dumps(kinds), json.dumps(statuses)))
+        """Followed ones count."""
+        where = f"type IN {EACH} AND kind IN {EACH} AND status IN {EACH} LIMIT 1"
+        types = ["record", *self.followed_types()]
+        return bool(self.rows(where, *map(json.dumps, (types, kinds, statuses))))
 
     def pending_records(self) -> list[RecordRow]:
         return self.rows(f"key IN {EACH} AND +type = 'record'", self.state("pending") or "[]")
@@ -169,7 +202,7 @@ class Index(Database):
 
     def doc_number(self, key: str) -> int | None:
         """Of a durable record or a node. One that was indexed later has a higher number."""
-        sql = "SELECT doc FROM docs WHERE key = ? AND +type != 'edge' AND searchable"
+        sql = "SELECT doc FROM docs WHERE key = ? AND +type IN ('record', 'node') AND searchable"
         return next(iter(self.column(sql, key)), None)
 
     def by_doc(self, docs: Iterable[int]) -> dict[int, Doc]:

@@ -25,11 +25,11 @@ _SCHEMA = (
     "CREATE TABLE graph_names (key TEXT, name TEXT, capital INTEGER, PRIMARY KEY (key, name))"
     " WITHOUT ROWID",
     *(
-        f"CREATE TRIGGER graph_{event} AFTER {event} ON docs WHEN {row}.type != 'edge'"
+        f"CREATE TRIGGER graph_{event} AFTER {event} ON docs WHEN {row}.type IN ('record', 'node')"
         f" BEGIN INSERT OR IGNORE INTO graph_changed VALUES ({row}.key); END"
         for event, row in (("INSERT", "new"), ("UPDATE", "new"), ("DELETE", "old"))
     ),
-    "INSERT OR IGNORE INTO graph_changed SELECT key FROM docs WHERE type != 'edge'",
+    "INSERT OR IGNORE INTO graph_changed SELECT key FROM docs WHERE type IN ('record', 'node')",
 )
 _TOUCH = "INSERT OR IGNORE INTO graph_changed "
 AUTHORSHIP = "recorded by"
@@ -53,7 +53,11 @@ class Links:
 
     def backlog(self) -> int:
         """How many records and nodes have changed since the graph was last derived."""
-        rows = "graph_changed" if self._index.state("graph") else "docs WHERE type != 'edge'"
+        rows = (
+            "graph_changed"
+            if self._index.state("graph")
+            else "docs WHERE type IN ('record', 'node')"
+        )
         return self._count(rows)
 
     def create(self) -> None:
@@ -70,7 +74,7 @@ class Links:
 
     def stored(self, keys: Iterable[str]) -> list[RecordOrNode]:
         """Leaves out what is not in the graph, such as a transient record."""
-        where = f"key IN {EACH} AND +type != 'edge' AND searchable"
+        where = f"key IN {EACH} AND +type IN ('record', 'node') AND searchable"
         return self._index.rows(where, json.dumps(list(keys)))
 
     def names(self) -> list[Name]:
@@ -186,5 +190,5 @@ class Links:
         # In a script without spaces, each character starts a term of the index.
         terms = (f'"{each}"' + "*" * (not each.isascii()) for each in index_terms(name).split())
         sql = """SELECT key FROM words JOIN docs ON doc = words.rowid
-                 WHERE words MATCH ? AND type != 'edge'"""
+                 WHERE words MATCH ? AND type IN ('record', 'node')"""
         self._db.execute(f"{_TOUCH} {sql}", (" ".join(terms),))

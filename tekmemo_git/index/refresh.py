@@ -6,8 +6,9 @@ import json
 import sqlite3
 from collections.abc import Iterator
 
-from tekmemo_git.git.refs import PENDING, SHARED
-from tekmemo_git.index.index import Index
+from tekmemo_git.git.refs import FOLLOWED_PREFIX, PENDING, SHARED, followed_tips
+from tekmemo_git.index.followed import followed_records
+from tekmemo_git.index.index import FOLLOWED, Index
 from tekmemo_git.index.terms import document_text, index_terms
 from tekmemo_git.model.encoding import compact_json, content_id
 from tekmemo_git.model.errors import StoreError
@@ -35,7 +36,7 @@ class StaleIndexError(sqlite3.DatabaseError):
 def refresh(index: Index, store: Store, in_place_of_shared: str | None = None) -> None:
     with index.writing():
         # Read again under the lock: an older reading must not take the index back in time.
-        tips = store.repo.refs(SHARED, PENDING)
+        tips = store.repo.refs(SHARED, PENDING, FOLLOWED_PREFIX)
         if in_place_of_shared:
             tips[SHARED] = in_place_of_shared
         shared, pending = store.snapshot(tips.get(SHARED)), store.snapshot(tips.get(PENDING))
@@ -46,6 +47,7 @@ def refresh(index: Index, store: Store, in_place_of_shared: str | None = None) -
                 raise StaleIndexError from error
             raise
         _add_pending(index, shared, pending)
+        _add_followed(index, store, followed_tips(tips))
         (searchable,) = index.db.execute("SELECT count(*) FROM words_docsize").fetchone()
         index.set_state("searchable", searchable)  # Counted here, so that no query has to.
         index.set_state("core", shared.core)
@@ -64,7 +66,7 @@ def _catch_up(index: Index, old: Snapshot, new: Snapshot) -> None:
         elif table is EVENTS:
             _set_event(index, key, after.row if after else None)
         elif table in FORGETTABLE:
-            _set_doc(index, table, key, after.row if after else None)
+            _set_doc(index, table.name, key, after.row if after else None)
 
 
 def _add_pending(index: Index, shared: Snapshot, pending: Snapshot) -> None:
@@ -76,15 +78,27 @@ def _add_pending(index: Index, shared: Snapshot, pending: Snapshot) -> None:
         and not shared.is_forgotten(record["id"], record["generation"])
     }
     for key in {*json.loads(index.state("pending") or "[]"), *private}:
-        _set_doc(index, NOTES, key, private.get(key) or shared.get(NOTES, key))
+        _set_doc(index, NOTES.name, key, private.get(key) or shared.get(NOTES, key))
     index.set_state("pending", json.dumps(list(private)))
     index.db.execute("DELETE FROM events WHERE pending")
     for event in pending.rows(EVENTS):
         _set_event(index, event["id"], event, pending=True)
 
 
-def _set_doc(index: Index, table: AnyTable, key: str, row: Doc | None) -> None:
-    doc = _remove_doc(index, table, key, row)
+def _add_followed(index: Index, store: Store, tips: dict[str, str]) -> None:
+    """One that has changed is read whole, since that may change what all of its paths mean."""
+    before = index.followed_tips()
+    for ref in (each for each in {**before, **tips} if before.get(each) != tips.get(each)):
+        name = ref.removeprefix(FOLLOWED_PREFIX)
+        records = followed_records(store, name, tips.get(ref))
+        indexed = index.column("SELECT key FROM docs WHERE type = ?", FOLLOWED + name)
+        for key in dict.fromkeys([*indexed, *records]):
+            _set_doc(index, FOLLOWED + name, key, records.get(key))
+    index.set_state("followed", json.dumps(tips))
+
+
+def _set_doc(index: Index, type: str, key: str, row: Doc | None) -> None:
+    doc = _remove_doc(index, type, key, row)
     if row is None:
         return
     text = _searchable_text(row)
@@ -93,7 +107,7 @@ def _set_doc(index: Index, table: AnyTable, key: str, row: Doc | None) -> None:
         kind, status, pending = row["kind"], row["status"], "pending" in row
         if row["paths"] or any("path" in ref for ref in row["sourceRefs"]):
             index.db.execute(_OLDEST_TIED, (row["createdAt"],))
-    values = (doc, table.name, key, str(kind), status, row["createdAt"], pending, bool(text))
+    values = (doc, type, key, str(kind), status, row["createdAt"], pending, bool(text))
     sql = "INSERT INTO docs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"
     number = index.db.execute(sql, (*values, compact_json(row))).lastrowid
     if text and doc is None:
@@ -104,10 +118,10 @@ def _set_doc(index: Index, table: AnyTable, key: str, row: Doc | None) -> None:
     index.db.executemany("INSERT OR IGNORE INTO facets VALUES (?, ?, ?)", facets)
 
 
-def _remove_doc(index: Index, table: AnyTable, key: str, replacement: Doc | None) -> int | None:
+def _remove_doc(index: Index, type: str, key: str, replacement: Doc | None) -> int | None:
     """Gives the doc's number if the replacement reads the same, and so keeps words and vector."""
     sql = "SELECT doc, row FROM docs WHERE key = ? AND type = ?"
-    found = index.db.execute(sql, (key, table.name)).fetchone()
+    found = index.db.execute(sql, (key, type)).fetchone()
     if not found:
         return None
     doc, old = int(found[0]), json.loads(found[1])
@@ -133,12 +147,16 @@ def _facets(row: Doc) -> Iterator[tuple[str, str]]:
     if "content" not in row:
         return
     yield from (("tag", tag.casefold()) for tag in row["tags"])
+    cited = [ref["path"] for ref in row["sourceRefs"] if "path" in ref]
+    for path in () if "originPaths" in row else (*row["paths"], *cited):
+        yield "glob" if "*" in path else "path", path
+    if "origin" in row:  # It has no say over our records, whatever ids and commits it names.
+        yield from (("supersedes there", f"{row['origin']} {old}") for old in row["supersedes"])
+        return
     yield from (("commit", commit) for commit in commits_of(row))
     for revert in reverts_of(row):
         yield from (("commit", revert.commit), ("has", "reverts"))
     yield from (("supersedes", old) for old in row["supersedes"])
-    for path in (*row["paths"], *(ref["path"] for ref in row["sourceRefs"] if "path" in ref)):
-        yield "glob" if "*" in path else "path", path
     if (said := content_id(row["kind"], row["content"])) != row["id"]:
         yield "statement", said
 

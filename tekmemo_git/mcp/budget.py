@@ -49,5 +49,5 @@ def _shortened(entries: list[Json]) -> int:
 
 
 def _with_findings(row: RecordOrNode) -> Json:
-    findings = {name: row.get(name) for name in ("match", "via", "edge", "stale")}
+    findings = {name: row.get(name) for name in ("match", "via", "edge", "stale", "origin")}
     return {name: value for name, value in (entry(row) | findings).items() if value}

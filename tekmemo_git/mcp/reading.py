@@ -21,7 +21,7 @@ from tekmemo_git.records.workspace import Workspace
 from tekmemo_git.search.ask.answer import BRIEF_INDEXING_SECONDS, DEFAULT_LIMIT, Asked, Asker
 from tekmemo_git.search.briefing.entries import CHARACTERS_PER_TOKEN, DEFAULT_BUDGET
 from tekmemo_git.search.briefing.page import briefing
-from tekmemo_git.search.empty import why_empty, why_no_match
+from tekmemo_git.search.empty import not_fetched, why_empty, why_no_match
 from tekmemo_git.search.filters import checked_filters, from_root
 from tekmemo_git.search.recall.search import Search
 from tekmemo_git.search.why.explain import why
@@ -62,7 +62,7 @@ class Reader:
             raise UsageError("ask needs a question")
         place = parse_place(self._workspace.repo, *from_root(self._workspace, [at])) if at else None
         found = self._asker.ask(Asked(question, limit, from_root(self._workspace, paths), place))
-        header = {"results": [], "nearest": [], **({"notes": found.notes} if found.notes else {})}
+        header = {"results": [], "nearest": [], **self._notes(found.notes)}
         name = "results" if found.results else "nearest"
         room = budget * CHARACTERS_PER_TOKEN
         return passages_within(room, header, name, found.results or found.nearest)
@@ -101,7 +101,7 @@ class Reader:
         you change or delete code whose reason is not plain."""
         [path] = from_root(self._workspace, [path])
         found = why(self._workspace, Place(path, line, last_line or line))
-        header: Json = {"notes": found.notes} if found.notes else {}
+        header = self._notes(found.notes)
         if not (found.results or found.evidence) and (cause := why_empty(self._workspace)):
             header["note"] = cause
         room = budget * CHARACTERS_PER_TOKEN
@@ -119,3 +119,8 @@ class Reader:
         )
         edges = [" ".join([sentence(edge), *marks(edge)]) for edge in stored_edges(workspace, key)]
         return clipped(compact_json({**whole, "edges": edges}), budget * CHARACTERS_PER_TOKEN)
+
+    def _notes(self, notes: list[str]) -> Json:
+        """An agent in a fresh clone has nobody to tell it that the team keeps a memory."""
+        notes = [*notes, *filter(None, [not_fetched(self._workspace)])]
+        return {"notes": notes} if notes else {}

@@ -38,7 +38,7 @@ _HOW_TO_READ = (
 )
 _HOW_TO_WRITE = (
     " When the user settles something that a teammate would want to know in six months, "
-    "`remember` it with its reason. The whole team will see it."
+    "`remember` it with its reason. The whole team will see it"
 )
 
 
@@ -55,15 +55,16 @@ class _StrictServer(MCPServer[None]):
         return await super().call_tool(name, arguments, context)
 
 
-def new_server(root: Path, read_only: bool) -> MCPServer[None]:
+def new_server(root: Path, read_only: bool, is_reviewed: bool = False) -> MCPServer[None]:
     workspace, turn = Workspace(root, _LOCK_TIMEOUT), Lock()
+    writing = _HOW_TO_WRITE + (" once a person has accepted it." if is_reviewed else ".")
     server = _StrictServer(
         "tekmemo-git",
-        instructions=_HOW_TO_READ + ("" if read_only else _HOW_TO_WRITE),
+        instructions=_HOW_TO_READ + ("" if read_only else writing),
         version=version("tekmemo-git"),
         log_level="WARNING",
     )
-    for tool, hints in _tools(workspace):
+    for tool, hints in _tools(workspace, is_reviewed):
         if hints is _READS or not read_only:
             server.add_tool(
                 _served(tool, workspace, turn),
@@ -74,13 +75,17 @@ def new_server(root: Path, read_only: bool) -> MCPServer[None]:
     return server
 
 
-def _tools(workspace: Workspace) -> list[tuple[Callable[..., Any], ToolAnnotations]]:
-    reader, writer = Reader(workspace), Writer(workspace)
+def _tools(
+    workspace: Workspace, is_reviewed: bool
+) -> list[tuple[Callable[..., Any], ToolAnnotations]]:
+    reader, writer = Reader(workspace), Writer(workspace, is_reviewed)
     reads = (reader.context, reader.recall, reader.why, reader.show, reader.ask)
+    graph = [(writer.link, _ADDS), (writer.store_node, _REPLACES), (writer.unlink, _REPLACES)]
     return [
         *((tool, _READS) for tool in reads),
-        *((tool, _ADDS) for tool in (writer.remember, writer.link)),
-        *((tool, _REPLACES) for tool in (writer.store_node, writer.unlink, writer.forget)),
+        (writer.remember, _ADDS),
+        *(() if is_reviewed else graph),  # A node or an edge cannot be a proposal.
+        (writer.forget, _REPLACES),
     ]
 
 

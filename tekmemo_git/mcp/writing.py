@@ -10,10 +10,12 @@ from tekmemo_git.graph.edges import link, unlink
 from tekmemo_git.graph.lookup import find
 from tekmemo_git.graph.nodes import forget_node, store_node
 from tekmemo_git.mcp.arguments import Id, Paths
+from tekmemo_git.model.errors import MemoError
 from tekmemo_git.model.inputs import Kind
 from tekmemo_git.model.labels import headline
-from tekmemo_git.model.rows import Json
-from tekmemo_git.records.edit import forget
+from tekmemo_git.model.rows import AGENT, Json
+from tekmemo_git.records.edit import forget, retract
+from tekmemo_git.records.read import get_record
 from tekmemo_git.records.workspace import Workspace
 from tekmemo_git.records.write import remember
 from tekmemo_git.search.filters import from_root
@@ -23,12 +25,12 @@ Ends = Annotated[
     Field(min_length=2, description="Node keys or record ids. Two run from first to second"),
 ]
 
-_ACTOR = "agent"
+_AWAITS = "proposed and private until the user accepts it with `git memo review`; tell them"
 
 
 class Writer:
-    def __init__(self, workspace: Workspace) -> None:
-        self._workspace = workspace
+    def __init__(self, workspace: Workspace, is_reviewed: bool) -> None:
+        self._workspace, self._is_reviewed = workspace, is_reviewed
 
     def remember(
         self,
@@ -55,7 +57,12 @@ class Writer:
         that says much the same."""
         lists = {"tags": tags, "paths": from_root(self._workspace, paths), "supersedes": supersedes}
         given = {"content": content, "kind": kind, "title": title, "confidence": confidence}
-        result: Json = {**remember(self._workspace, {**given, **lists, "source": _ACTOR}, _ACTOR)}
+        fields = {**given, **lists, "source": AGENT}
+        result: Json = {**remember(self._workspace, fields, AGENT, self._is_reviewed)}
+        if self._is_reviewed:
+            result["status"] = get_record(self._workspace, result["id"])["status"]
+            is_proposed = result["status"] == "proposed"
+            result["note"] = _AWAITS if is_proposed else "memory has this already; nothing changed"
         is_news = result["created"] and result["tier"] == "durable"
         if is_news and (close := close_record(self._workspace, result["id"])):
             result["closeTo"] = {"id": close["id"], "text": headline(close, 200)}
@@ -73,7 +80,7 @@ class Writer:
         """Store a named thing in the team's graph. If the key exists, the fields that you give
         replace the stored ones."""
         given = {"key": key, "description": description, "node_type": node_type, "data": data}
-        node = store_node(self._workspace, given, _ACTOR)
+        node = store_node(self._workspace, given, AGENT)
         return {name: node.get(name) for name in ("key", "node_type", "created")}
 
     def link(
@@ -82,7 +89,7 @@ class Writer:
         label: Annotated[str, Field(description="How they are related, such as 'depends on'")],
     ) -> Json:
         """Join stored nodes or records with a labelled edge. Three or more make one hyperedge."""
-        edge = link(self._workspace, ids, label, _ACTOR)
+        edge = link(self._workspace, ids, label, AGENT)
         return {name: edge.get(name) for name in ("id", "nodes", "label", "created")}
 
     def unlink(
@@ -91,7 +98,7 @@ class Writer:
         label: Annotated[str | None, Field(description="Only the edge with this label")] = None,
     ) -> Json:
         """Remove the stored edges that join exactly these nodes or records."""
-        return {"removed": [edge["id"] for edge in unlink(self._workspace, ids, label, _ACTOR)]}
+        return {"removed": [edge["id"] for edge in unlink(self._workspace, ids, label, AGENT)]}
 
     def forget(
         self,
@@ -101,6 +108,10 @@ class Writer:
         """Remove a record or node for the whole team; memory's git history keeps it. Only for what
         was never true: when a decision changes, `remember` the new one with `supersedes`."""
         row = find(self._workspace, id)
+        if self._is_reviewed and "key" in row:
+            raise MemoError("only a person can forget a node; ask the user to do it")
+        if self._is_reviewed:
+            return retract(self._workspace, id)
         if "key" in row:
-            return forget_node(self._workspace, row["key"], cascade, _ACTOR)
-        return forget(self._workspace, row["id"], _ACTOR)
+            return forget_node(self._workspace, row["key"], cascade, AGENT)
+        return forget(self._workspace, row["id"], AGENT)

@@ -16,6 +16,7 @@ def headline(record: RecordRow, width: int = 100) -> str:
 def marks(row: Mapping[str, Any]) -> list[str]:
     """Whatever sets a record, node or edge apart from an ordinary one in force."""
     found = [row.get("status", "active"), row.get("tier", "durable")]
+    found += [f"from {row['origin']}"] if row.get("origin") else []
     found += ["inferred"] if is_inferred(row) else []
     found += ["model-made"] if row.get("enrichment", {}).get("created") else []
     found += ["unpushed"] if row.get("pending") else []
@@ -37,9 +38,9 @@ def origins(row: Mapping[str, Any]) -> list[str]:
 
 
 def passage_sources(passage: PassageRow) -> list[str]:
-    """Where a quoted passage can be opened: a record's id, a commit, `path:line`."""
+    """Where a quoted passage can be opened: a record's id, a commit, `path:line`, a link."""
     place = "path" in passage and f"{passage['path']}:{passage['lines'][0]}"
-    found = (passage.get("id"), passage.get("commit", "")[:10], place)
+    found = (passage.get("id"), passage.get("commit", "")[:10], place, passage.get("url"))
     return [one_line(each, 300) for each in found if each]
 
 

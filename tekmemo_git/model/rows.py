@@ -19,6 +19,7 @@ LIVE_STATUSES = ("active", "proposed")
 STATUSES = (*LIVE_STATUSES, "superseded", "rejected", "withdrawn")
 # In `metadata`: the record came from a commit, and no person has edited or repeated it since.
 CAPTURED = "captured"
+AGENT = "agent"  # The `source` of what is written over MCP.
 CONFLICTED = "memory.conflicted"
 
 MAX_CONTENT = 100_000
@@ -88,6 +89,8 @@ class RecordRow(TypedDict, total=False):
     updatedAt: str
     # The rest are added by reads, and never stored.
     pending: bool
+    origin: str  # The name of the followed memory that has it.
+    originPaths: list[str]  # Its paths there, if they mean nothing here.
     stale: str  # How its code has moved on.
     later: str  # How it was changed after the revision that is being read.
     movedFrom: dict[str, str]  # The stored name of each path that has been renamed.
@@ -176,6 +179,9 @@ class PassageRow(TypedDict, total=False):
     commit: str
     path: str
     lines: list[int]
+    url: str
+    member: bool
+    origin: str
     marks: list[str]
 
 

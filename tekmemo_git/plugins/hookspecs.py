@@ -6,14 +6,14 @@ hooks, and each takes only the arguments that it needs.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pluggy
 
 if TYPE_CHECKING:
-    from tekmemo_git.forge.protocol import Forge
+    from tekmemo_git.forge.protocol import Discussions, Forge
     from tekmemo_git.index.embedding.protocol import Embedder
     from tekmemo_git.model.values import Commit, ImportItem
 
@@ -78,3 +78,18 @@ def memo_enrich(subject: Mapping[str, Any], settings: Mapping[str, str]) -> dict
 @hookspec(firstresult=True)
 def memo_forge(environ: Mapping[str, str], settings: Mapping[str, str]) -> Forge | None:
     """Connect to the forge whose CI job this is, or pass with None."""
+
+
+@hookspec(firstresult=True)
+def memo_discussions(
+    forge: str | None,
+    site: str,
+    project: str,
+    password: Callable[[], str],
+    environ: Mapping[str, str],
+    settings: Mapping[str, str],
+) -> Discussions | None:
+    """Connect to `project` on `site` if `forge` is yours, or is None and the CI job is yours.
+
+    `password` asks git's credential helper for that site.
+    """

@@ -7,13 +7,13 @@ from typing import Any, cast
 
 from tekmemo_git.model.errors import MemoError
 from tekmemo_git.model.inputs import Content, Model, RecordInput, validate
-from tekmemo_git.model.rows import Json, RecordRow
+from tekmemo_git.model.rows import AGENT, Json, RecordRow
 from tekmemo_git.records.change import Change
 from tekmemo_git.records.lifecycle import News
 from tekmemo_git.records.save import save, tier_of
 from tekmemo_git.records.tier import EXPLICIT
 from tekmemo_git.records.workspace import Workspace
-from tekmemo_git.records.write import as_said, confirmed
+from tekmemo_git.records.write import as_said, confirmed, is_agents_draft
 from tekmemo_git.store.tables import EDGES, NOTES
 
 _CLASSIFIED_BY = {"content", "kind", "confidence", "tier"}
@@ -55,12 +55,27 @@ def edit_record(change: Change, old: RecordRow, fields: Mapping[str, Any]) -> Re
     if new == old:
         return old
     news = as_said(new["status"]) if new["status"] != old["status"] else News()
+    if new["status"] == "active" and is_agents_draft(change, old):
+        news["is_shared"] = True
     return save(change, old, confirmed(cast(RecordRow, new | {"status": old["status"]})), **news)
 
 
 def forget(workspace: Workspace, typed_id: str, actor_type: str = "user") -> Json:
     with workspace.change("forget", actor_type) as change:
         return forget_record(change, stored_record(change, typed_id))
+
+
+def retract(workspace: Workspace, typed_id: str) -> Json:
+    """An agent whose writes are reviewed may take back only its own proposals."""
+    with workspace.change("forget", AGENT) as change:
+        record = stored_record(change, typed_id)
+        if not (is_agents_draft(change, record) and record["status"] == "proposed"):
+            raise MemoError(
+                f"only a person can forget {record['id']}; ask the user to run `git memo forget`, "
+                "or `remember` what is true with `supersedes`"
+            )
+        change.drop_pending(record["id"])
+    return {"id": record["id"], "forgotten": True, "edges": 0}
 
 
 def forget_record(change: Change, record: RecordRow) -> Json:

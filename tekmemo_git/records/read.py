@@ -15,7 +15,13 @@ from tekmemo_git.records.workspace import Workspace, retry_on_damage
 @retry_on_damage
 def get_record(workspace: Workspace, typed_id: str) -> RecordRow:
     view = workspace.view()
-    stored = view.index.resolve(typed_id)
+    try:
+        stored = view.index.resolve(typed_id)
+    except NotFoundError:
+        if theirs := view.index.followed_record(typed_id):
+            newer = view.index.followed_successors(theirs)
+            return {**theirs, "supersededBy": [each["id"] for each in newer]}
+        raise
     successors = [each["id"] for each in view.successors(stored["id"])]
     return {**(view.shown(stored) or stored), "supersededBy": successors}
 

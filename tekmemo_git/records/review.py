@@ -18,6 +18,7 @@ def awaiting_review(workspace: Workspace, filters: Filters) -> list[RecordRow]:
     return [
         record
         for record in list_records(workspace, filters)
+        if "origin" not in record
         if record["status"] == "proposed" or record["metadata"].get("inferred")
     ]
 

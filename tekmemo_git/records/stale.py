@@ -15,7 +15,8 @@ _BATCH = 100
 
 @retry_on_damage
 def stale_records(workspace: Workspace) -> list[RecordRow]:
-    live = [each for each in reversed(workspace.view().records()) if each["tier"] == "durable"]
+    own = workspace.view().records(with_followed=False)
+    live = [each for each in reversed(own) if each["tier"] == "durable"]
     return [record for record in mark_stale(workspace, live) if "stale" in record]
 
 

@@ -48,6 +48,8 @@ class View:
 
     def shown(self, record: RecordRow) -> RecordRow | None:
         """A stored record as it holds here, or None if it does not yet."""
+        if "origin" in record:  # Our own copy, as a fork has, speaks in its place.
+            return None if self.index.record(record["id"]) else self.renamed(record)
         found = self._with_status(record)
         return found and self.renamed(found)
 
@@ -69,11 +71,14 @@ class View:
         statuses: Sequence[str] = LIVE_STATUSES,
         docs: Sequence[int] | None = None,
         limit: int | None = None,
+        with_followed: bool = True,
     ) -> list[RecordRow]:
         """Newest first."""
-        enough = limit and limit + len(self.changed_ids)
-        found = self._all(self.index.records(kinds, statuses, docs, enough, also=self._changed))
-        return [record for record in found if record["status"] in statuses][:limit]
+        copies = 1 + len(self.index.followed_tips())  # Any memory may have a given record.
+        enough = limit and limit * copies + len(self.changed_ids)
+        stored = self.index.records(kinds, statuses, docs, enough, self._changed, with_followed)
+        found = {each["id"]: each for each in self._all(stored) if each["status"] in statuses}
+        return list(found.values())[:limit]
 
     def citing(self, *commits: str) -> list[RecordRow]:
         """The records that these commits stated, oldest first."""
@@ -115,6 +120,8 @@ class View:
 
     def in_force(self, record: RecordRow) -> list[RecordRow]:
         """What holds in a record's place: itself, its successors, or what it has yet to replace."""
+        if "origin" in record:
+            return self._in_force_there(record)
         live, waiting = [], [record["id"]]
         for key in waiting:
             stored = record if key == record["id"] else self.index.record(key)
@@ -128,6 +135,13 @@ class View:
             elif stored and not current:
                 waiting += [old for old in stored["supersedes"] if old not in waiting]
         return live
+
+    def _in_force_there(self, record: RecordRow) -> list[RecordRow]:
+        chain = [record]
+        for each in chain:
+            found = self.index.followed_successors(each) if each["status"] == "superseded" else []
+            chain += [n for n in found if n["status"] in lifecycle.REPLACING and n not in chain]
+        return self._all(each for each in chain if each["status"] in LIVE_STATUSES)
 
     def _all(self, stored: Iterable[RecordRow]) -> list[RecordRow]:
         return list(filter(None, map(self.shown, stored)))

@@ -11,7 +11,7 @@ from functools import cached_property, wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Concatenate, ParamSpec, TypeVar
 
-from tekmemo_git.git.refs import PENDING, SHARED, tracking_tips
+from tekmemo_git.git.refs import PENDING, SHARED, followed_tips, tracking_tips
 from tekmemo_git.git.repo import Repo
 from tekmemo_git.git.tips import Tips
 from tekmemo_git.index import renames
@@ -208,7 +208,8 @@ def _current_index(workspace: Workspace, merge_fetched: bool) -> Index:
     index = workspace.open_index()
     tips = workspace.tips.memory()
     merged = merge_fetched and _merge_fetched(workspace, index, tips)
-    if merged or any(index.state(ref) != tips.get(ref) for ref in (SHARED, PENDING)):
+    is_behind = any(index.state(ref) != tips.get(ref) for ref in (SHARED, PENDING))
+    if merged or is_behind or index.followed_tips() != followed_tips(tips):
         from tekmemo_git.index.refresh import refresh
 
         refresh(index, workspace.store)

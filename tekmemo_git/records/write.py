@@ -7,7 +7,7 @@ from typing import Any, TypedDict
 
 from tekmemo_git.model.errors import MemoError
 from tekmemo_git.model.inputs import checked_record
-from tekmemo_git.model.rows import CAPTURED, NewRecord, RecordRow, Status
+from tekmemo_git.model.rows import AGENT, CAPTURED, NewRecord, RecordRow, Status, commits_of
 from tekmemo_git.records.change import Change
 from tekmemo_git.records.lifecycle import News
 from tekmemo_git.records.matching import deliberate_id, with_provenance
@@ -23,7 +23,13 @@ class Remembered(TypedDict):
     tierReason: str
 
 
-def remember(workspace: Workspace, data: Mapping[str, Any], actor_type: str = "user") -> Remembered:
+def remember(
+    workspace: Workspace,
+    data: Mapping[str, Any],
+    actor_type: str = "user",
+    for_review: bool = False,
+) -> Remembered:
+    """`for_review` keeps it a private proposal, and leaves any other record as it is."""
     given = checked_record(data)
     with workspace.change("remember", actor_type) as change:
         given["supersedes"] = [change.index.resolve(old)["id"] for old in given["supersedes"]]
@@ -33,10 +39,20 @@ def remember(workspace: Workspace, data: Mapping[str, Any], actor_type: str = "u
         if key in given["supersedes"]:
             raise MemoError(f"{key} already says this, and a record cannot supersede itself")
         record = _restated(change, stored, given) if stored else new_record(change, key, given)
-        save(change, stored, record, **as_said(given.get("status", "active")) | {"is_shared": True})
+        if not for_review:
+            news = as_said(given.get("status", "active"))
+            save(change, stored, record, **news | {"is_shared": True})
+        elif stored is None or is_agents_draft(change, stored):
+            save(change, stored, record, **as_said("proposed") | {"is_shared": False})
     return Remembered(
         id=key, created=not stored, tier=record["tier"], tierReason=record["tierReason"]
     )
+
+
+def is_agents_draft(change: Change, record: RecordRow) -> bool:
+    """No commit will ever share one of these. A person's acceptance does."""
+    is_private = change.draft_of(record["id"]) is change.pending
+    return is_private and record.get("source") == AGENT and not commits_of(record)
 
 
 def as_said(status: Status) -> News:

@@ -4,17 +4,19 @@ from __future__ import annotations
 
 import sqlite3
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 
 from tekmemo_git.gate.engine import Gate
 from tekmemo_git.git.refs import SHARED
 from tekmemo_git.git.remote import is_connected, memory_remote, remotes
 from tekmemo_git.index.index import Index, index_folder
-from tekmemo_git.model.errors import MemoError
+from tekmemo_git.model.errors import MemoError, StoreError
 from tekmemo_git.model.rows import Json
 from tekmemo_git.plugins.manager import discover
 from tekmemo_git.records.read import broken_entries
 from tekmemo_git.records.workspace import Workspace
 from tekmemo_git.setup.hooks import hook_problems
+from tekmemo_git.sync.follow import followed, unread_memory
 from tekmemo_git.system.terminal import counted
 
 Findings = Iterator[tuple[str, str | None]]
@@ -22,7 +24,7 @@ _INIT = "run `git memo init`"
 
 
 def examine(workspace: Workspace) -> list[Json]:
-    checks = (_hooks, _gate, _refspec, _index, _store, _model, _plugins)
+    checks = (_hooks, _gate, _refspec, _index, _store, _follow, _model, _plugins)
     return [row for check in checks for row in _run(check, workspace)]
 
 
@@ -61,6 +63,16 @@ def _refspec(workspace: Workspace) -> Findings:
         yield f"a fetch from {remote} brings memory", None
     else:
         yield f"a fetch from {remote} does not bring memory", _INIT
+
+
+def _follow(workspace: Workspace) -> Findings:
+    with suppress(StoreError):  # The store's own check reports that.
+        for each in followed(workspace):
+            if each["records"] is None:
+                yield f"{each['name']} has not been fetched", "run `git memo sync`"
+            else:
+                yield f"{each['name']} has {counted(each['records'], 'record')}", None
+        yield from unread_memory(workspace)
 
 
 def _index(workspace: Workspace) -> Findings:

@@ -79,7 +79,7 @@ def called_by_hand(repo: Repo, stage: str) -> bool:
     if manager_of(folder / stage) == "lefthook":
         files += [file for pattern in _LEFTHOOK_FILES for file in repo.root.glob(pattern)]
     installed = os.access(runner_path(repo), os.X_OK)
-    caller = rf"memo hook|{RUNNER}.*" if installed else "memo hook"
+    caller = rf'memo hook|{RUNNER}.*|"\$memo"' if installed else "memo hook"
     call = re.compile(rf"(?m)^[^#\n]*(?:{caller}) {stage}\b")
     return os.access(folder / stage, os.X_OK) and any(call.search(script(each)) for each in files)
 

@@ -35,7 +35,7 @@ def merged_commit(store: Store, tip: str | None, fetched: str) -> str:
     base = _merge_base(store.repo, tip, fetched)
     if tip and base == fetched:
         return tip
-    _check_arrival(ours, theirs)
+    check_arrival(ours, theirs)
     if tip and ours.epoch != theirs.epoch:
         return _replay(store, *sorted((ours, theirs), key=lambda side: side.epoch))
     return fetched if base == tip else _merge(store, ours, base, theirs)
@@ -86,7 +86,7 @@ def _purged_since(older: Snapshot, newer: Snapshot) -> list[str]:
     return [row["key"] for row in tombstones if row and row["purged"]]
 
 
-def _check_arrival(ours: Snapshot, theirs: Snapshot) -> None:
+def check_arrival(ours: Snapshot, theirs: Snapshot) -> None:
     """Refuse a tip that lacks objects or is beyond all reason, before a page of it is read."""
     pages = total = 0
     for table in TABLES:

@@ -20,7 +20,7 @@ _ATTEMPTS = 10
 
 
 class Synced(TypedDict):
-    remote: str
+    remote: str | None
     received: bool
     sent: bool
 
@@ -102,9 +102,9 @@ def _refuse_to_undo_purge(workspace: Workspace, remote: str, ours: str, theirs: 
 def _would_be_first_branch(transport: Transport) -> bool:
     """Hosts make the first branch that they receive the default one."""
     as_branch = remote_ref(transport.repo).startswith("refs/heads/")
-    return as_branch and not transport.lists("refs/heads/*")
+    return as_branch and not transport.tip("refs/heads/*")
 
 
 def _only_one_with_memory(repo: Repo, names: list[str], unattended: bool) -> str | None:
-    having = [name for name in names if Transport(repo, name, unattended).lists(remote_ref(repo))]
+    having = [name for name in names if Transport(repo, name, unattended).tip(remote_ref(repo))]
     return having[0] if len(having) == 1 else None

@@ -8,7 +8,7 @@ import time
 
 from tekmemo_git.git.locks import clear_stale_ref_locks
 from tekmemo_git.git.refs import tracking_ref
-from tekmemo_git.git.remote import refspec, remote_ref
+from tekmemo_git.git.remote import refspec, remote_ref, without_credentials
 from tekmemo_git.git.repo import Repo, error_line
 from tekmemo_git.model.errors import GitError
 from tekmemo_git.store.absorb import is_cut_short
@@ -32,7 +32,10 @@ _MAX_TREE_DEPTH = 20
 
 
 class Transport:
-    """When `unattended`, as in a hook, nothing prompts and all calls share one time limit."""
+    """When `unattended`, as in a hook, nothing prompts and all calls share one time limit.
+
+    `remote` is a remote's name or a URL.
+    """
 
     def __init__(self, repo: Repo, remote: str, unattended: bool = False) -> None:
         self.repo, self.remote = repo, remote
@@ -40,8 +43,9 @@ class Transport:
         seconds = int(limit) if limit.isdecimal() else _UNATTENDED_SECONDS
         self._deadline = time.monotonic() + seconds if unattended else None
 
-    def lists(self, pattern: str) -> bool:
-        return bool(self._git("ls-remote", "--", self.remote, pattern).strip())
+    def tip(self, pattern: str) -> str | None:
+        """Of the first ref there that matches."""
+        return next(iter(self._git("ls-remote", "--", self.remote, pattern).split()), None)
 
     def branches(self) -> dict[str, str]:
         listed = self._git("ls-remote", "--heads", "--", self.remote).split()
@@ -58,6 +62,10 @@ class Transport:
         if tip and self.repo.enabled(f"remote.{self.remote}.promisor"):
             self._fetch_missing_objects(tip)
         return tip
+
+    def fetch_ref(self, theirs: str, ours: str) -> None:
+        clear_stale_ref_locks(self.repo.common_dir, ours)
+        self._git(*_FETCH, "--no-prune", "--no-filter", "--", self.remote, f"+{theirs}:{ours}")
 
     def push(self, commit: str, replacing: str | None = None) -> None:
         """`replacing` makes it a forced push, allowed only while the remote is at that tip."""
@@ -95,14 +103,15 @@ class Transport:
             err.seek(0)
             output = out.read().decode(errors="replace")
             if process.returncode:
-                raise GitError(f"cannot sync with {self.remote}: {_cause(output, err.read())}")
+                cause = _cause(output, err.read())
+                raise GitError(without_credentials(f"cannot sync with {self.remote}: {cause}"))
             return output
 
     def _wait(self, process: subprocess.Popen[bytes], stdin: bytes) -> None:
         try:
             process.communicate(stdin, self._deadline and self._deadline - time.monotonic())
         except subprocess.TimeoutExpired:
-            raise GitError(f"{self.remote} did not answer in time") from None
+            raise GitError(f"{without_credentials(self.remote)} did not answer in time") from None
         finally:
             if process.poll() is None and self._deadline:
                 stop_with_children(process.pid)

@@ -21,7 +21,7 @@ from tekmemo_git.views.published import author_name, published, sources
 from tekmemo_git.views.templating import render
 
 _SCRIPTS = ("report-cards.js", "report-timeline.js", "report-chains.js", "report-graph.js")
-_AS_STORED = ("id", "kind", "status", "createdAt", "tags", "paths", "supersedes")
+_AS_STORED = ("id", "kind", "status", "createdAt", "tags", "paths", "supersedes", "origin")
 
 
 @retry_on_damage
@@ -29,6 +29,8 @@ def report_data(workspace: Workspace) -> Json:
     """All that the page shows, with the records newest first."""
     view = workspace.view()
     index, known = view.index, view.index.records()
+    known += [each for each in view.records() if "origin" in each]
+    known.sort(key=lambda record: record["createdAt"], reverse=True)
     records = mark_stale(workspace, published(view, known))
     unpushed = {record["id"] for record in known if record.get("pending")}
     return {

@@ -25,7 +25,7 @@ def waits(monkeypatch):
     """The seconds that the client would have slept."""
     slept = []
     clock = SimpleNamespace(sleep=slept.append, time=time.time)
-    monkeypatch.setattr("tekmemo_git_github.client.time", clock)
+    monkeypatch.setattr("tekmemo_git_rest.client.time", clock)
     return slept
 
 

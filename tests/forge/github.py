@@ -28,6 +28,7 @@ class Pull:
     files: list[str]
     base: str = "main"
     state: str = "open"
+    updated: str = MERGED_AT
     merge_commit: dict | None = None
     commits: list[dict] = field(default_factory=list)
     conversation: list[dict] = field(default_factory=list)
@@ -80,6 +81,9 @@ class Pull:
         merged = bool(self.merge_commit)
         return {
             "number": self.number,
+            "created_at": BEFORE_MERGE,
+            "updated_at": self.updated,
+            "author_association": _association(self.author),
             "html_url": self.url,
             "state": self.state,
             "title": self.title,
@@ -97,7 +101,7 @@ class Pull:
         key = next(_ids)
         user = author and {"login": author, "type": "Bot" if "[bot]" in author else "User"}
         common = {"id": key, "html_url": f"{self.url}#comment-{key}", "body": body, "user": user}
-        return {**common, "author_association": "MEMBER", **more}
+        return {**common, "author_association": _association(author), **more}
 
 
 def push_of(*shas):
@@ -110,16 +114,21 @@ def _commit(message, files, sha, name):
     return {"sha": sha, "commit": {"message": message, "author": author}, "files": _files(files)}
 
 
+def _association(author):
+    return "NONE" if author == "stranger" else "MEMBER"
+
+
 def _files(names):
     return [each if isinstance(each, dict) else {"filename": each} for each in names]
 
 
 class GitHub(ThreadingHTTPServer):
     def __init__(self):
-        super().__init__(("127.0.0.1", 0), _Handler)
+        super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/api/v3"
         self.pulls, self.requests, self._faults = {}, [], []
         self.roles = {"maria": "maintain", "will": "write", "tess": "triage", "olga": "read"}
+        self.lags = False  # As it does just after a merge.
         self.login, self.read_only, self.hides_permissions = BOT, False, False
 
     def open(self, body="", title="Add the queue", author="olga", files=("queue.py",), **more):
@@ -160,7 +169,10 @@ class GitHub(ThreadingHTTPServer):
                 return self._page(url, commit["files"][:3000], commit, "files", usual=300)
             case ["repos", "acme", "shop", "commits", sha, "pulls"]:
                 having = [pull.json() for pull in self.pulls.values() if sha in pull.shas()]
-                return self._page(url, having)
+                return self._page(url, [] if self.lags else having)
+            case ["repos", "acme", "shop", "pulls"]:
+                every = sorted(self.pulls.values(), key=lambda pull: pull.updated, reverse=True)
+                return self._page(url, [each.json() for each in every])
             case ["repos", "acme", "shop", "compare", ends]:
                 return self._page(url, _listed(self.pulls[int(ends[-40:])]), {}, "commits", 250)
             case ["repos", "acme", "shop", kind, number, *rest] if int(number) in self.pulls:
@@ -214,7 +226,7 @@ def _listed(pull):
     return [{"sha": each["sha"], "commit": each["commit"]} for each in pull.commits]
 
 
-class _Handler(BaseHTTPRequestHandler):
+class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         sent = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         status, body, headers = self.server.answer(
@@ -227,7 +239,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(data)
 
-    do_POST = do_PATCH = do_GET
+    do_POST = do_PUT = do_PATCH = do_GET
 
     def log_message(self, *_):
         pass

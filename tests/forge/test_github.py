@@ -42,12 +42,24 @@ def test_a_push_records_every_pull_request_that_it_merges(ci, github):
     outcome = json.loads(ci.run("record", first, "--json", event=event).stdout)
     assert outcome["merged"] == ["#1", "#2"]
     assert (len(ci.memory()), len(ci.summaries())) == (2, 2)
-    assert len([each for each in github.requests if each.endswith("/pulls")]) == 3
+    assert len([each for each in github.requests if "/commits/" in each and "/pulls" in each]) == 3
 
 
-def test_a_push_without_a_pull_request_records_nothing(ci, pull, remote):
+def test_a_push_without_a_pull_request_records_nothing(ci, pull, remote, waits):
     assert "nothing was merged" in ci.run("record", pull, event=push_of("a" * 40)).stderr
     assert remote.tip() is None
+
+
+def test_a_merge_is_found_though_its_commit_lists_no_pull_request_yet(ci, github, pull, waits):
+    github.lags = True
+    ci.run("record", pull, event=push_of(*pull.merge().shas()))
+    assert (list(ci.memory()), waits) == ([QUEUE], [])
+
+
+def test_a_push_by_a_person_is_not_waited_for(ci, pull, waits):
+    event = push_of("a" * 40) | {"head_commit": {"committer": {"username": "olga"}}}
+    ci.run("record", pull, event=event)
+    assert waits == []
 
 
 def test_over_3000_files_are_cut_with_a_notice(ci, pull):

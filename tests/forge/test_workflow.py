@@ -23,16 +23,21 @@ def installed_from(tmp_path, monkeypatch):
     return install
 
 
+def write(repo, forge="github"):
+    return repo.path / workflow.write_workflow(Repo(repo.path), forge)
+
+
 def written(repo):
-    return yaml.safe_load(workflow.write_workflow(Repo(repo.path)).read_text())
+    return yaml.safe_load(write(repo).read_text())
 
 
 @pytest.mark.parametrize("origin", [None, {"url": "https://git.example/it's/${{x}}", **PINNED}])
-def test_it_passes_actionlint(repo, installed_from, origin):
+@pytest.mark.parametrize("forge", ["github", "gitea"])
+def test_it_passes_actionlint(repo, installed_from, origin, forge):
     folders = os.pathsep.join([os.environ["PATH"], os.environ.get("MEMO_TEST_NEW_GIT", "")])
     actionlint = shutil.which("actionlint", path=folders) or pytest.skip("needs actionlint")
     installed_from(origin)
-    assert repo.run(actionlint, workflow.write_workflow(Repo(repo.path))).stdout == ""
+    assert repo.run(actionlint, write(repo, forge)).stdout == ""
 
 
 def test_each_job_gets_only_what_it_needs_and_none_of_the_pull_request(repo):
@@ -57,7 +62,7 @@ def test_each_job_gets_only_what_it_needs_and_none_of_the_pull_request(repo):
             {"url": "https://me:pw@git.example/memo", **PINNED},
             "git+https://git.example/memo@abc123",
         ),
-        ({"url": "ssh://git@git.example/memo", **PINNED}, "git+ssh://git@git.example/memo@abc123"),
+        ({"url": "ssh://git@git.example/memo", **PINNED}, "git+https://git.example/memo@abc123"),
         (
             {"url": "https://files.example/m.whl", "archive_info": {"hashes": {"sha256": "ab"}}},
             "https://files.example/m.whl#sha256=ab",
@@ -78,11 +83,11 @@ def test_the_job_fails_clearly_without_a_source(repo):
 
 
 def test_a_changed_file_is_kept(repo, capsys):
-    path = workflow.write_workflow(Repo(repo.path))
+    path = write(repo)
     ours = path.read_text()
     for text, is_changed in ((ours.replace("\n", "\r\n"), False), (ours + "# Mine\n", True)):
         path.write_bytes(text.encode())
-        workflow.write_workflow(Repo(repo.path))
+        write(repo)
         assert path.read_bytes() == text.encode()
         assert ("kept" in capsys.readouterr().err) == is_changed
 
@@ -95,3 +100,42 @@ def test_init_writes_it(repo):
 def test_a_bare_repository_is_refused(remote):
     with pytest.raises(MemoError, match="bare"):
         workflow.write_workflow(Repo(remote.path))
+
+
+def test_an_install_from_a_clone_names_its_remote_and_a_pushed_commit(repo, remote, installed_from):
+    clone = remote.clone("tekmemo-git")
+    pushed = clone.git("rev-parse", "HEAD")
+    clone.commit("Not pushed")
+    clone.git("remote", "set-url", "origin", "git@git.example:acme/memo.git")
+    installed_from({"url": clone.path.as_uri(), "dir_info": {}})
+    source = f"git+https://git.example/acme/memo.git@{pushed}"
+    assert source in written(repo)["env"]["TEKMEMO_SOURCE"]
+
+
+def test_comments_on_lines_start_it_and_enterprise_server_gets_its_own_runners(repo):
+    repo.git("remote", "add", "origin", "git@code.example:acme/shop.git")
+    repo.git("config", "memo.forge", "github")
+    whole = written(repo)
+    assert "pull_request_review_comment" in whole[True]  # YAML reads `on` so.
+    assert all("'self-hosted'" in job["runs-on"] for job in whole["jobs"].values())
+
+
+def test_giteas_file_hides_no_workflow_that_is_there(repo):
+    assert write(repo, "gitea") == repo.path / ".gitea/workflows/tekmemo.yml"
+    shutil.rmtree(repo.path / ".gitea")
+    repo.write(".github/workflows/test.yml", "")
+    assert write(repo, "gitea") == repo.path / ".github/workflows/tekmemo.yml"
+
+
+def test_gitlabs_file_is_included_but_a_teams_own_is_not_edited(repo):
+    init = ("init", "--gitlab", "--no-model", "--no-hooks")
+    name = repo.json(*init)["workflow"]
+    assert yaml.safe_load((repo.path / ".gitlab-ci.yml").read_text()) == {
+        "include": [{"local": name}]
+    }
+    jobs = yaml.safe_load((repo.path / name).read_text())
+    assert jobs["tekmemo-record"]["script"][-1] == "git memo pr record"
+    assert all(isinstance(line, str) for line in jobs[".tekmemo"]["before_script"])
+    own = repo.write(".gitlab-ci.yml", "test:\n  script: make\n")
+    assert f"- local: {name}" in repo.memo(*init).stderr
+    assert own.read_text() == "test:\n  script: make\n"

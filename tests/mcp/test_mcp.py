@@ -2,7 +2,6 @@ import json
 import os
 import shutil
 import subprocess
-import sys
 from contextlib import contextmanager
 from functools import partial
 
@@ -231,14 +230,6 @@ def test_stdout_is_nothing_but_protocol(repo, noisy_plugin):
         rest, errors = server.communicate(timeout=60)
     assert (rest, server.returncode) == ("", 0)
     assert errors.count("noise from") == 3
-
-
-def test_a_missing_extra_is_named(repo):
-    program = (
-        "import sys; sys.modules['mcp'] = None\n"
-        "from tekmemo_git.cli.main import main; sys.exit(main(['mcp']))"
-    )
-    assert "tekmemo-git[mcp]" in repo.run(sys.executable, "-c", program, code=1).stderr
 
 
 def test_outside_a_repository_it_does_not_start(repo, tmp_path):

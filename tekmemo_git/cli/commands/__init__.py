@@ -47,11 +47,13 @@ GROUPS = {
     },
     "Bring in and send out": {
         "sync": "Exchange memory with the remote",
+        "follow": "Read another repository's memory too",
+        "unfollow": "Stop reading another repository's memory",
         "import": "Read records from a file or folder",
         "export": "Write memory as a TekMemo folder",
         "ingest": "Pick the decisions out of a text",
         "backfill": "Pick the decisions out of history and ADR folders",
-        "pr": "Preview or record a pull request's decisions",
+        "pr": "Preview or record a pull request's decisions, or fetch past discussions",
     },
     "Keep it clean": {
         "scan": "Look for secrets",

@@ -1,6 +1,7 @@
-"""Preview or record a pull request's decisions, in a CI job.
+"""Preview or record a pull request's decisions in a CI job, or fetch past discussions.
 
-`git memo init --github` writes a workflow that runs both. In any other CI, give --range.
+`git memo init --github`, `--gitlab` or `--gitea` writes a CI file that previews and records. In
+any other CI, give --range.
 """
 
 from __future__ import annotations
@@ -15,7 +16,7 @@ from tekmemo_git.model.errors import MemoError
 from tekmemo_git.model.labels import headline
 from tekmemo_git.model.rows import Json
 from tekmemo_git.records.workspace import Workspace
-from tekmemo_git.system.terminal import notice, printable
+from tekmemo_git.system.terminal import counted, notice, printable
 
 if TYPE_CHECKING:
     from tekmemo_git.forge.protocol import Forge
@@ -24,6 +25,7 @@ _ACTIONS = {
     "preview": "Keep one comment that shows what the merge will add to memory",
     "record": "After the merge, write that to memory and push it",
 }
+_FETCH = "Bring descriptions, reviews and comments into the evidence that ask and why quote"
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -36,10 +38,17 @@ def configure(parser: ArgumentParser) -> None:
         if name == "record":
             action.add_argument("--dry-run", action="store_true", help="write and push nothing")
         options.add_json(action)
+    fetch = actions.add_parser("fetch", help=_FETCH, description=f"{_FETCH}.")
+    options.add_since(fetch, "only pull requests that were active since")
+    fetch.add_argument("--remote", metavar="NAME", help="whose (default: the memory remote's)")
+    options.add_json(fetch)
 
 
 def run(args: Namespace) -> None:
     workspace = Workspace()
+    if args.action == "fetch":
+        _fetch(workspace, args)
+        return
     outcome = _preview(workspace, args) if args.action == "preview" else _record(workspace, args)
     for problem in outcome["dropped"]:
         notice(f"dropped {problem}")
@@ -70,6 +79,19 @@ def _record(workspace: Workspace, args: Namespace) -> Json:
 
     source = _forge(workspace) if args.range is None else CommitRange(workspace.repo, args.range)
     return record(workspace, source, args.dry_run)
+
+
+def _fetch(workspace: Workspace, args: Namespace) -> None:
+    from tekmemo_git.forge.fetch import fetch_discussions, open_discussions
+
+    found = fetch_discussions(workspace, open_discussions(workspace, args.remote), args.since)
+    if args.json:
+        print_json(found)
+    elif found["pullRequests"]:
+        pulls, remarks = found["pullRequests"], found["remarks"]
+        print(f"Fetched {counted(pulls, 'pull request')}, with {counted(remarks, 'remark')}")
+    else:
+        print("No pull request has changed")
 
 
 def _forge(workspace: Workspace) -> Forge:

@@ -1,6 +1,7 @@
 """Exchange memory with the remote: fetch, merge, push.
 
-A push does this too. Use it when memory changed and the code did not.
+A push does this too. Use it when memory changed and the code did not, or to fetch what you
+follow.
 """
 
 from argparse import ArgumentParser, Namespace
@@ -23,6 +24,8 @@ def run(args: Namespace) -> None:
     result = sync_clone(workspace)
     if args.json:
         print_json(result)
+    elif result["remote"] is None:
+        print("There is no remote, so only followed memory is synced")
     else:
         moved = " and ".join(word for word in ("received", "sent") if result[word])
         outcome = f"{moved} changes" if moved else "already up to date"

@@ -36,6 +36,7 @@ DEFAULT_LIMIT = 3
 _INDEXING_SECONDS, BRIEF_INDEXING_SECONDS = 60, 20
 # Points for what a person stated, and for the best evidence of the line that is asked about.
 _STATED, _AT_THE_LINE = 1.5, 6.0
+_BY_AN_OUTSIDER = -1.0
 _GAP = 5.0
 _NO_MODEL = "no embedding model, so this search is by words alone; `git memo model` gets one"
 
@@ -99,7 +100,8 @@ def _answer(
     question = parse_question(index, asked.text, [each.entry for each in records])
     at_hand, depth = [each.passage for each in near], max(DEPTH, 2 * asked.limit)
     found = matching_evidence(index, question, asked.paths, at_hand, depth)
-    bonuses = _bonuses(matches, near)
+    outsiders = [each.entry.passage for each in found if each.entry.passage.is_member is False]
+    bonuses = {each.key: _BY_AN_OUTSIDER for each in outsiders} | _bonuses(matches, near)
     ranked = scored(question, [*records, *found], _static_model(workspace), bonuses)
     is_answered = is_confident(question, ranked, found) or bool(near and _is_vague(question))
 
@@ -127,7 +129,7 @@ def _is_vague(question: Question) -> bool:
 
 def _completed(index: EvidenceIndex, repo: Repo, passage: Passage) -> Passage:
     """With the facts that are too slow to find for every candidate."""
-    entry = None if passage.id else queries.entry_of(index, passage)
+    entry = None if passage.id or passage.url else queries.entry_of(index, passage)
     if entry is None:
         return passage
     if passage.commit:

@@ -33,8 +33,9 @@ class Match(NamedTuple):
     def entry(self) -> Entry:
         record, text = self.record, record_text(self.record)
         author = record.get("author", "").partition(" <")[0]
-        commit = next(iter(commits_of(record)), "")
+        commit = "" if "originPaths" in record else next(iter(commits_of(record)), "")
         passage = Passage("record", text, author, record["createdAt"], record["id"], commit)
+        passage = passage._replace(origin=record.get("origin", ""))
         # A question in the words of the old decision is answered by the new one.
         said = terms(text) + (terms(record_text(self.replaced)) if self.replaced else [])
         names = " ".join([*record["paths"], *record["tags"]])
@@ -73,8 +74,8 @@ def records_first(ranked: Sequence[Scored], matches: Sequence[Match]) -> list[Sc
         same = next((each for each in evidence if _is_about(by_id[own.id], each.passage)), None)
         if same and contains(own.text, same.passage.text):
             # That passage will not be shown, so the record says where it is.
-            _, _, _, _, _, commit, path, first, last, _ = same.passage
-            own = own._replace(commit=commit or own.commit, path=path, first=first, last=last)
+            place = {name: getattr(same.passage, name) for name in ("path", "first", "last", "url")}
+            own = own._replace(commit=same.passage.commit or own.commit, **place)
         records.append(Scored(max(score, same.score) if same else score, own))
     # One that a newer record contradicts falls just behind that.
     scores = {each.passage.id: each.score for each in records}

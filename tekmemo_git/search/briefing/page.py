@@ -20,7 +20,7 @@ from tekmemo_git.search.briefing.entries import (
 )
 from tekmemo_git.search.briefing.evidence import task_evidence
 from tekmemo_git.search.briefing.records import applicable, is_constraint
-from tekmemo_git.search.empty import why_empty
+from tekmemo_git.search.empty import not_fetched, why_empty
 from tekmemo_git.search.recall.search import Search
 from tekmemo_git.system.terminal import counted, printable
 from tekmemo_git.views.templating import render
@@ -48,7 +48,9 @@ def briefing(
     rows = applicable(search, query, paths)
     evidence = task_evidence(Asker(search, BRIEF_INDEXING_SECONDS), query, paths, rows)
     core = printable(read_core(workspace).strip())
-    empty = "" if core or rows or evidence else why_empty(workspace) or "nothing in memory applies"
+    empty = not_fetched(workspace) or ""
+    if not (core or rows or evidence):
+        empty = why_empty(workspace) or "nothing in memory applies"
     values = {"query": query, "paths": list(paths), "empty": empty}
     page = _Page(workspace.repo.root, values, core, rows, evidence, limit)
     # Judging staleness reads history, so it is done only for the rows that have a chance.

@@ -88,16 +88,20 @@ def _interleave(matches: list[RecordOrNode], tied: list[RecordOrNode]) -> list[R
 
 
 def _recent(view: View) -> list[RecordOrNode]:
-    """What people stated comes first."""
+    """What people stated comes first, and ours before what is followed."""
     found = _durable(view, "decision", "goal", "preference")
-    return [*sorted(found, key=is_inferred)[:_MATCHES]]
+    return [*sorted(found, key=lambda each: (is_inferred(each), "origin" in each))[:_MATCHES]]
 
 
 def _general_constraints(view: View, whole_tree: bool) -> list[RecordRow]:
     """One that names no path holds everywhere."""
     found = _durable(view, "constraint")
-    wanted = [each for each in found if is_constraint(each) and (whole_tree or not each["paths"])]
-    return sorted(wanted, key=lambda record: (_firmness(record), bool(record["paths"])))
+    wanted = [each for each in found if is_constraint(each) and (whole_tree or not _is_tied(each))]
+    return sorted(wanted, key=lambda each: (_firmness(each), "origin" in each, _is_tied(each)))
+
+
+def _is_tied(record: RecordRow) -> bool:
+    return bool(record["paths"] or record.get("originPaths"))
 
 
 def _durable(view: View, *kinds: str) -> list[RecordRow]:

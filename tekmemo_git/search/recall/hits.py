@@ -41,7 +41,7 @@ class Hits:
         ):
             if record["id"] == row["id"]:
                 yield {**record, "score": score}
-            elif self._passing_doc(record["id"]):
+            elif "origin" in record or self._passing_doc(record["id"]):
                 # One that holds until a later change has not replaced the record that was found.
                 yield (
                     {**record, "score": score}

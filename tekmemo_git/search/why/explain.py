@@ -21,6 +21,7 @@ from tekmemo_git.search.quoting import quoted
 from tekmemo_git.search.scores import Scored
 from tekmemo_git.search.why.by_line import line_evidence, line_terms
 from tekmemo_git.search.why.by_path import path_evidence
+from tekmemo_git.search.why.discussions import with_discussions
 from tekmemo_git.search.why.records import records_behind
 
 _FOR_LINES, _FOR_A_PATH = 3, 5
@@ -43,6 +44,10 @@ class Code:
     def evidence(self) -> list[Scored]:
         if not (is_enabled(self.repo) and self.repo.commit_id("HEAD")):
             return []
+        terms = line_terms(self.lines) if self.lines else set()
+        return with_discussions(self.repo, self._in_git(), self.place.path, terms)
+
+    def _in_git(self) -> list[Scored]:
         if self.place.first is None:
             return path_evidence(self.file)
         if self.lines and not self.lines.origins:

@@ -1,0 +1,138 @@
+"""Merge requests on GitLab."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
+from urllib.parse import quote
+
+from tekmemo_git_rest.client import Client, Json
+from tekmemo_git_rest.forge import RestForge
+from tekmemo_git_rest.job import Access, Job, required
+
+from tekmemo_git import Comment, Commit, PullRequest
+
+_DEVELOPER = 30  # The lowest role that may push.
+_BY_UPDATE: Json = {"order_by": "updated_at", "sort": "desc"}
+
+
+def job_access(environ: Mapping[str, str], token: str, advice: str) -> Access:
+    """A fork's job runs in the fork, while its merge request is in the parent project."""
+    api_url = required(environ, "CI_API_V4_URL", "run this in a job")
+    own = environ.get("CI_PROJECT_ID") or required(environ, "CI_PROJECT_PATH", "run this in a job")
+    project = environ.get("CI_MERGE_REQUEST_PROJECT_ID") or own
+    return Access(api_url, project, token, "GitLab", "CI_API_V4_URL", advice)
+
+
+class GitLab(RestForge):
+    comment_limit = 1_000_000
+
+    def __init__(self, access: Access, job: Job) -> None:
+        super().__init__(Client(access, {}, {"per_page": 100}), job)
+        self._project = f"projects/{quote(access.project, safe='')}"
+        self.address = f"{access.api_url.rstrip('/')}/{self._project}"
+        self._user_ids: dict[str, int] = {}
+
+    def by_last_update(self) -> Iterator[PullRequest]:
+        for each in self._client.items(f"{self._project}/merge_requests", **_BY_UPDATE):
+            sha = _merge_commit(each)
+            yield self._pull(each, Commit(sha, "", "", "", ()) if sha else None)
+
+    def paths(self, changed_by: PullRequest | Commit) -> list[str]:
+        if isinstance(changed_by, Commit):
+            path = f"{self._project}/repository/commits/{changed_by.id}/diff"
+        else:
+            path = f"{self._path(changed_by)}/diffs"
+        files = self._client.items(path)
+        return list(dict.fromkeys(each[n] for each in files for n in ("new_path", "old_path")))
+
+    def comments(self, pull: PullRequest) -> list[Comment]:
+        """An internal note is kept from some who can read the repository, and so its memory."""
+        notes = self._client.items(f"{self._path(pull)}/notes")
+        hidden = ("system", "internal", "confidential")
+        said = [self._comment(pull, each) for each in notes if not any(map(each.get, hidden))]
+        return sorted(said, key=lambda comment: (comment.date, int(comment.id)))
+
+    def _has_write_access(self, author: str) -> bool:
+        path = f"{self._project}/members/all/{self._user_ids[author]}"
+        return bool(self._client.call("GET", path)["access_level"] >= _DEVELOPER)
+
+    def _send_comment(self, pull: PullRequest, text: str, replacing: Comment | None) -> Comment:
+        method, which = ("PUT", f"/{replacing.id}") if replacing else ("POST", "")
+        sent = self._client.call(method, f"{self._path(pull)}/notes{which}", {"body": text})
+        return self._comment(pull, sent)
+
+    def _having(self, commit: str) -> Iterable[Json]:
+        return self._client.items(f"{self._project}/repository/commits/{commit}/merge_requests")
+
+    def _lately_closed(self) -> Iterable[Json]:
+        path = f"{self._project}/merge_requests"
+        return self._client.find(path, state="merged", **_BY_UPDATE) or []
+
+    def _merged_as(self, pull: Json, commit: str) -> int | None:
+        commits = (pull.get("merge_commit_sha"), _merge_commit(pull))
+        return pull["iid"] if pull["state"] == "merged" and commit in commits else None
+
+    def _pull_request(self, number: int) -> PullRequest:
+        found = self._client.call("GET", f"{self._project}/merge_requests/{number}")
+        sha = _merge_commit(found)
+        merge = sha and self._client.call("GET", f"{self._project}/repository/commits/{sha}")
+        pull = self._pull(found, _commit(merge) if merge else None)
+        return pull._replace(default_branch=self._default_branch)
+
+    def _list_commits(self, pull: PullRequest) -> Iterable[Commit]:
+        return [*map(_commit, self._client.items(f"{self._path(pull)}/commits"))][::-1]
+
+    def _path(self, pull: PullRequest) -> str:
+        return f"{self._project}/merge_requests/{pull.id.removeprefix('!')}"
+
+    @cached_property
+    def _default_branch(self) -> str:
+        return str(self._client.call("GET", self._project)["default_branch"])
+
+    @cached_property
+    def _own_login(self) -> str:
+        return "" if self._job == Job() else str(self._client.call("GET", "user")["username"])
+
+    def _login(self, found: Json) -> str:
+        user = found["author"] or {"username": "ghost", "id": 0}
+        self._user_ids[user["username"]] = user["id"]
+        return str(user["username"])
+
+    def _pull(self, found: Json, merge: Commit | None) -> PullRequest:
+        state = found["state"]
+        return PullRequest(
+            id=f"!{found['iid']}",
+            url=found["web_url"],
+            title=found["title"],
+            description=found["description"] or "",
+            author=self._login(found),
+            state=state if state in ("merged", "closed") else "open",
+            base=found["target_branch"],
+            merged_at=(found.get("merged_at") or found["updated_at"]) if state == "merged" else "",
+            merge_commit=merge,
+            created_at=found.get("created_at", ""),
+            updated_at=found.get("updated_at", ""),
+        )
+
+    def _comment(self, pull: PullRequest, found: Json) -> Comment:
+        return Comment(
+            id=str(found["id"]),
+            url=f"{pull.url}#note_{found['id']}",
+            text=found["body"],
+            author=self._login(found),
+            date=found["created_at"],
+            path=(found.get("position") or {}).get("new_path") or "",
+            is_ours=self._login(found) == self._own_login,
+        )
+
+
+def _merge_commit(pull: Json) -> str | None:
+    """A squash has the change, even if a merge follows it. A fast-forward makes neither."""
+    found = pull.get("squash_commit_sha") or pull.get("merge_commit_sha") or pull.get("sha")
+    return found if pull["state"] == "merged" else None
+
+
+def _commit(found: Json) -> Commit:
+    author = f"{found['author_name']} <{found['author_email']}>"
+    return Commit(found["id"], found["message"], author, found["authored_date"], ())

@@ -1,0 +1,96 @@
+"""`git memo hook agent`: context for a coding agent, at its start and when it reads a file.
+
+Each agent sends its event as JSON. Nothing is printed when there is nothing to say, and no failure
+reaches the agent.
+"""
+
+from __future__ import annotations
+
+import json
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from subprocess import TimeoutExpired
+
+from tekmemo_git.git.jobs import start
+from tekmemo_git.hooks.background import is_nearly_indexed
+from tekmemo_git.hooks.failures import LOCK_TIMEOUT, warn_on_failure
+from tekmemo_git.model.errors import MemoError
+from tekmemo_git.model.rows import Json
+from tekmemo_git.records.workspace import Workspace
+from tekmemo_git.system.terminal import printable
+
+# Claude Code takes 10,000 characters from a hook.
+_BRIEFING_TOKENS, _MOST_CONSTRAINTS, _WIDTH = 1500, 10, 600
+_PATH_KEYS = ("file_path", "filePath", "absolute_path", "target_file", "path")
+_READING_COMMAND = r"(?:^|[|;&(]\s*)(?:cat|sed|head|tail|nl|bat|less) ([^|;&<>\n]+)"
+
+
+def answer_agent() -> None:
+    with warn_on_failure("the agent got no context"):
+        event = json.loads(sys.stdin.buffer.read())
+        name = event["hook_event_name"]
+        folder = Path(event.get("cwd") or next(iter(event.get("workspace_roots", ())), "."))
+        is_start = name.lower() == "sessionstart"
+        files = [] if is_start else [folder / each for each in _files_read(event)]
+        if not (is_start or files):
+            return
+        workspace = Workspace(folder, LOCK_TIMEOUT)
+        if not workspace.tips.memory():
+            return
+        if not is_nearly_indexed(workspace):
+            start(workspace.repo, "warm")
+        elif text := _briefing(workspace) if is_start else _constraints(workspace, files):
+            print(json.dumps(_reply(name, text)))
+
+
+def _files_read(event: Json) -> Iterator[str]:
+    """Some agents run a hook for every tool, and Codex reads through the shell."""
+    given = event.get("tool_input")
+    if not isinstance(given, dict):
+        return
+    if "read" in event.get("tool_name", "").lower():
+        yield from [given[key] for key in _PATH_KEYS if isinstance(given.get(key), str)][:1]
+    elif isinstance(given.get("command"), str):
+        import shlex
+
+        for arguments in re.findall(_READING_COMMAND, given["command"], re.M):
+            with suppress(ValueError):
+                yield from shlex.split(arguments)
+
+
+def _briefing(workspace: Workspace) -> str:
+    index = workspace.index()
+    if index.is_empty() and not index.state("core"):
+        return ""
+    from tekmemo_git.search.briefing.page import briefing
+
+    found = briefing(workspace, budget=_BRIEFING_TOKENS)
+    return str(found["text"]) if found["ids"] or index.state("core") else ""
+
+
+def _constraints(workspace: Workspace, files: list[Path]) -> str:
+    from tekmemo_git.hooks.reminder import constraint_line, constraints_on
+
+    paths = []
+    for file in files:
+        with suppress(MemoError, OSError):  # It is outside the repository, or no file's name.
+            paths += [workspace.repo.path_from_root(str(file))] if file.is_file() else []
+    try:
+        found = constraints_on(workspace, lambda: paths) if paths else []
+    except TimeoutExpired:
+        start(workspace.repo, "warm")
+        return ""
+    lines = [f"- {constraint_line(each, _WIDTH)}" for each in found[:_MOST_CONSTRAINTS]]
+    if more := len(found[_MOST_CONSTRAINTS:]):
+        lines.append(f"- and {more} more; see `git memo why PATH`")
+    heading = f"The team recorded these constraints on {', '.join(paths)}:"
+    return printable("\n".join([heading, *lines])) if lines else ""
+
+
+def _reply(event_name: str, text: str) -> Json:
+    if event_name[0].islower():  # As only Cursor spells its events.
+        return {"additional_context": text}
+    return {"hookSpecificOutput": {"hookEventName": event_name, "additionalContext": text}}

@@ -1,0 +1,133 @@
+"""What each coding agent needs in the repository, and putting that in or taking it out."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from tekmemo_git.git.repo import Repo
+from tekmemo_git.model.errors import MemoError
+from tekmemo_git.model.rows import Json
+from tekmemo_git.setup.shared_files import Block, Edit, Settings, apply, own_text
+from tekmemo_git.system.locations import shipped
+from tekmemo_git.system.terminal import notice
+
+_INSTRUCTIONS = "AGENTS.md"
+_SERVER = {"command": "git", "args": ["memo", "mcp", "--review"]}
+# An editor may start its servers in another folder.
+_IN_AN_EDITOR = {"command": "git", "args": [*_SERVER["args"], "--repo", "${workspaceFolder}"]}
+# A teammate may lack git-memo, or have a release without this hook. That must not stop their agent.
+_COMMAND = "git-memo hook agent 2>/dev/null || true"
+_HOOK = {"type": "command", "command": _COMMAND}
+
+
+class Agent(NamedTuple):
+    signs: Sequence[str]
+    settings: dict[str, Json]  # By file: what is merged into it.
+    instructions: str = _INSTRUCTIONS
+
+
+def _hooks(after_tool: str, reading_tool: str) -> Json:
+    after_reading = {"matcher": reading_tool, "hooks": [_HOOK]}
+    return {"hooks": {"SessionStart": [{"hooks": [_HOOK]}], after_tool: [after_reading]}}
+
+
+AGENTS = {
+    "claude": Agent(
+        (".claude", "CLAUDE.md", ".mcp.json"),
+        {
+            ".mcp.json": {"mcpServers": {"memo": _SERVER}},
+            # What a hook says before an edit reaches the model only after that edit.
+            ".claude/settings.json": _hooks("PostToolUse", "Read"),
+        },
+        "CLAUDE.md",
+    ),
+    "codex": Agent(
+        (".codex",),
+        {
+            ".codex/config.toml": {"mcp_servers": {"memo": _SERVER}},
+            ".codex/hooks.json": _hooks("PostToolUse", "Bash"),
+        },
+    ),
+    "gemini": Agent(
+        (".gemini", "GEMINI.md"),
+        {
+            ".gemini/settings.json": {"mcpServers": {"memo": _SERVER}}
+            | _hooks("AfterTool", "read_file")
+        },
+        "GEMINI.md",
+    ),
+    "cursor": Agent(
+        (".cursor", ".cursorrules"),
+        {
+            ".cursor/mcp.json": {"mcpServers": {"memo": _IN_AN_EDITOR}},
+            ".cursor/hooks.json": {
+                "version": 1,
+                "hooks": {
+                    "sessionStart": [{"command": _COMMAND}],
+                    "postToolUse": [{"command": _COMMAND, "matcher": "Read"}],
+                },
+            },
+        },
+    ),
+    "vscode": Agent(
+        (".vscode", ".github/copilot-instructions.md"),
+        {
+            ".vscode/mcp.json": {"servers": {"memo": {"type": "stdio", **_IN_AN_EDITOR}}},
+            ".github/hooks/tekmemo.json": {
+                "hooks": {"SessionStart": [_HOOK], "PostToolUse": [_HOOK]}
+            },
+        },
+    ),
+}
+
+
+def detected(repo: Repo) -> list[str]:
+    found = {n for n, agent in AGENTS.items() if any((repo.root / s).exists() for s in agent.signs)}
+    # Codex needs no folder of its own, and reads this file.
+    found |= {"codex"} if own_text(repo.root / _INSTRUCTIONS) and not _has_block(repo) else set()
+    return [name for name in AGENTS if name in found]
+
+
+def install_agents(repo: Repo, names: Sequence[str]) -> list[str]:
+    """Gives the files that changed."""
+    if not repo.has_worktree:
+        raise MemoError("a bare repository cannot hold an agent's files; run this in a clone")
+    return _changed(repo, names, lambda edit: edit.added)
+
+
+def uninstall_agents(repo: Repo) -> list[str]:
+    return _changed(repo, list(AGENTS), lambda edit: edit.removed) if repo.has_worktree else []
+
+
+def _changed(
+    repo: Repo, names: Sequence[str], change: Callable[[Edit], Callable[[str], str]]
+) -> list[str]:
+    changed = []
+    for name, edit in dict(_edits(repo.root, names)).items():
+        try:
+            changed += [name] if apply(repo.root, name, change(edit)) else []
+        except (MemoError, OSError) as error:
+            notice(f"{name} is left alone: {error}")
+    return changed
+
+
+def _edits(root: Path, names: Sequence[str]) -> Iterator[tuple[str, Edit]]:
+    block = Block((shipped("templates") / "agents.md").read_text(encoding="utf-8"))
+    yield _INSTRUCTIONS, block
+    for agent in map(AGENTS.__getitem__, names):
+        for name, wanted in agent.settings.items():
+            yield name, Settings(wanted, is_toml=name.endswith(".toml"))
+        file = root / agent.instructions
+        if file.resolve() != (root / _INSTRUCTIONS).resolve():
+            # A new file would hide AGENTS.md from an agent that falls back on it.
+            is_new, imports = not own_text(file), f"@{_INSTRUCTIONS}" in own_text(file)
+            yield (
+                agent.instructions,
+                Block("" if imports else "@AGENTS.md\n" if is_new else block.text),
+            )
+
+
+def _has_block(repo: Repo) -> bool:
+    return Block("").is_in(repo.root / _INSTRUCTIONS)

@@ -1,0 +1,177 @@
+"""Adding our part to a file that is the user's, and removing only that part again."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Callable, MutableMapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import tomlkit
+
+from tekmemo_git.model.errors import MemoError
+from tekmemo_git.model.rows import Json
+
+_START, _END = "<!-- tekmemo-git: start -->", "<!-- tekmemo-git: end -->"
+_BLOCK = re.compile(rf"(\n?){_START}.*?{_END}[^\n]*\n?", re.S)
+_BOM = "\ufeff"
+_SERVER_NAME = "memo"
+
+
+class Block(NamedTuple):
+    """Marked lines in Markdown."""
+
+    text: str
+
+    def added(self, old: str) -> str:
+        new = self.text and f"{_START}\n{self.text}{_END}\n"
+        if found := self._found(old):
+            return old[: found.end(1)] + new + old[found.end() :]
+        return f"{old}\n{new}" if old and new else old + new
+
+    def removed(self, old: str) -> str:
+        found = self._found(old)
+        if not found:
+            return old
+        before, after = old[: found.start()], old[found.end() :]
+        return before + (found[1] if after and not before.endswith("\n") else "") + after
+
+    def is_in(self, file: Path) -> bool:
+        return _START in _text(file)
+
+    def _found(self, old: str) -> re.Match[str] | None:
+        found = _BLOCK.search(old)
+        if not old.count(_START) == old.count(_END) == bool(found):
+            raise MemoError(f"it needs one `{_START}` and then one `{_END}`; mend those lines")
+        return found
+
+
+class Settings(NamedTuple):
+    """Keys and list items in JSON or TOML."""
+
+    wanted: Json
+    is_toml: bool
+
+    def added(self, old: str) -> str:
+        document = self._parsed(old)
+        return self._written(document, old) if _merge(document, self.wanted) else old
+
+    def removed(self, old: str) -> str:
+        if _SERVER_NAME not in old:
+            return old
+        document = self._parsed(old)
+        if not _remove(document, self.wanted):
+            return old
+        is_bare = not self.is_toml and document.keys() <= self.wanted.keys() & {"version"}
+        return "" if is_bare else self._written(document, old)
+
+    def _parsed(self, text: str) -> Any:
+        try:
+            document = tomlkit.parse(text) if self.is_toml else json.loads(text.strip() or "{}")
+        except (ValueError, RecursionError, tomlkit.exceptions.TOMLKitError) as error:
+            language = "TOML" if self.is_toml else "plain JSON"
+            raise MemoError(
+                f"it is not {language} ({error}); mend it and run this again, "
+                f"or edit it by hand: our part is {json.dumps(self.wanted)}"
+            ) from None
+        if not isinstance(document, MutableMapping):
+            raise MemoError("it should hold an object, between { and }; mend it")
+        return document
+
+    def _written(self, document: Any, old: str) -> str:
+        if self.is_toml:
+            text = tomlkit.dumps(document).rstrip()
+        else:
+            indented = re.search(r"\n([ \t]+)\S", old)
+            text = json.dumps(document, indent=indented[1] if indented else 2, ensure_ascii=False)
+        return text and text + ("\n" if old.endswith("\n") or not old else "")
+
+
+Edit = Block | Settings
+
+
+def apply(root: Path, name: str, change: Callable[[str], str]) -> bool:
+    """True if the file changed. It keeps its line ends, and goes if nothing is left in it."""
+    file = (root / name).resolve()
+    if not file.is_relative_to(root) or ".git" in file.relative_to(root).parts:
+        raise MemoError("it is a link that leads out of the working tree")
+    try:
+        stored = file.read_bytes().decode() if file.exists() else ""
+    except UnicodeDecodeError:
+        raise MemoError("it is not UTF-8; save it so and run this again") from None
+    old = stored.removeprefix(_BOM).replace("\r\n", "\n")
+    if (new := change(old)) == old:
+        return False
+    if new:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        text = _BOM * stored.startswith(_BOM) + new
+        file.write_text(text, encoding="utf-8", newline="\r\n" if "\r\n" in stored else "\n")
+    else:
+        file.unlink()
+        with suppress(OSError):
+            for folder in file.relative_to(root).parents[:-1]:
+                (root / folder).rmdir()
+    return True
+
+
+def own_text(file: Path) -> str:
+    """What the user wrote in a Markdown file."""
+    return _BLOCK.sub("", _text(file)).strip()
+
+
+def _text(file: Path) -> str:
+    return file.read_text(encoding="utf-8-sig", errors="replace") if file.is_file() else ""
+
+
+def _merge(found: Any, wanted: Json) -> bool:
+    """True if `found` changed."""
+    changed = False
+    for key, value in wanted.items():
+        if key not in found or found[key] is None:
+            found[key], changed = value, True
+        elif key == _SERVER_NAME and not _runs_the_same(found[key], value):
+            raise MemoError(f"it has another server called {key}; delete that to get ours")
+        elif isinstance(value, dict | list) and not isinstance(found[key], type(value)):
+            raise MemoError(f"its `{key}` is not {'a list' if type(value) is list else 'a table'}")
+        elif isinstance(value, list) and not any(map(_calls_us, found[key])):
+            found[key], changed = [*found[key], *value], True
+        elif isinstance(value, dict) and key != _SERVER_NAME:
+            changed |= _merge(found[key], value)
+    return changed
+
+
+def _remove(found: Any, wanted: Json) -> bool:
+    """True if `found` changed. A table or list that held only ours goes too."""
+    changed = False
+    for key, value in wanted.items():
+        inner, is_changed = found.get(key), False
+        if key == _SERVER_NAME:
+            inner, is_changed = None, _runs_the_same(inner, value)
+        elif isinstance(value, list) and isinstance(inner, list):
+            is_changed = _remove_hooks(inner)
+        elif isinstance(value, dict) and isinstance(inner, dict):
+            is_changed = _remove(inner, value)
+        if is_changed and not inner:
+            del found[key]
+        changed |= is_changed
+    return changed
+
+
+def _remove_hooks(hooks: list[Any]) -> bool:
+    """Someone may have put a hook of their own into our group."""
+    ours = list(filter(_calls_us, hooks))
+    for each in ours:
+        group = each.get("hooks") if isinstance(each, dict) else None
+        if not (isinstance(group, list) and _remove_hooks(group) and group):
+            hooks.remove(each)
+    return bool(ours)
+
+
+def _calls_us(hook: Any) -> bool:
+    return "memo hook agent" in str(hook)
+
+
+def _runs_the_same(found: Any, wanted: Json) -> bool:
+    return isinstance(found, dict) and all(found.get(k) == wanted[k] for k in ("command", "args"))

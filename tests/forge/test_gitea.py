@@ -1,0 +1,100 @@
+import os
+import shutil
+
+import pytest
+
+from tests.forge.gitea import Project, running
+
+QUEUE = "Queue jobs in Postgres, because we already run it."
+TWICE = "A job must be safe to run twice."
+DRAIN = "Drain the queue within a minute."
+JITTER = "The delay has jitter because the payment gateway bans clients that retry in lockstep."
+
+
+@pytest.fixture(scope="module")
+def gitea(tmp_path_factory):
+    folders = os.pathsep.join([os.environ["PATH"], os.environ.get("MEMO_TEST_NEW_GIT", "")])
+    program = shutil.which("gitea", path=folders) or pytest.skip("needs gitea")
+    with running(program, tmp_path_factory.mktemp("gitea")) as server:
+        yield server
+
+
+@pytest.fixture
+def shop(gitea, tmp_path, monkeypatch):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    return Project(gitea, tmp_path)
+
+
+@pytest.mark.parametrize(
+    "style", ["merge", "squash", "rebase", "rebase-merge", "fast-forward-only"]
+)
+def test_a_pull_request_is_previewed_unticked_merged_recorded_and_pulled(shop, style):
+    olga = shop.clone("olga")
+    workflow = olga.path / olga.json("init", "--gitea", "--no-model")["workflow"]
+    shop.gitea.call(
+        "maria",
+        "PATCH",
+        f"repos/{shop.name}",
+        has_pull_requests=True,
+        allow_fast_forward_only_merge=True,
+    )
+    steps = [(f"Step {n}", {f"{n}.py": "1\n"}) for n in range(2)]
+    number = shop.open(
+        "Add the queue",
+        f"Goal: {DRAIN}",
+        (f"Add it\n\nDecision: {QUEUE}", {"queue.py": "1\n"}),
+        *steps,
+    )
+    comments = f"issues/{number}/comments"
+    shop.call("will", "POST", comments, body=f"/remember constraint: {TWICE}")
+    shop.call("olga", "POST", comments, body="/remember Olga is always right about everything.")
+    shop.job("preview", {"pull_request": {"number": number}}, workflow)
+    preview = shop.call("maria", "GET", comments)[-1]
+    unticked = preview["body"].replace("- [x] **Goal", "- [ ] **Goal")
+    assert unticked != preview["body"]
+    shop.call("maria", "PATCH", f"issues/comments/{preview['id']}", body=unticked)
+    shop.job("preview", {"issue": {"number": number, "pull_request": {}}}, workflow)
+    assert len(shop.call("maria", "GET", comments)) == 3
+
+    push = shop.merge(number, style)
+    assert "pushed memory" in shop.job("record", push, workflow).stderr
+    assert "nothing new" in shop.job("record", push, workflow).stderr
+    olga.git("pull", "-q")
+    found = {r["content"]: r for r in olga.json("list")["results"] if r["kind"] != "summary"}
+    assert {text: each["status"] for text, each in found.items()} == {
+        QUEUE: "active",
+        TWICE: "active",
+    }
+    assert found[QUEUE]["paths"] == ["queue.py"]
+
+
+def test_past_discussions_answer_ask_and_why(shop):
+    merged = shop.open(
+        "Retry uploads", "", ("Retry uploads", {"retry.py": "delay = 2 + jitter()\n"})
+    )
+    for body in ("Nice.", "Nearly there."):
+        shop.call("maria", "POST", f"pulls/{merged}/reviews", event="COMMENT", body=body)
+    on_line = {"path": "retry.py", "new_position": 1, "body": JITTER}
+    shop.call("maria", "POST", f"pulls/{merged}/reviews", event="COMMENT", comments=[on_line])
+    shop.merge(merged, "merge")
+    closed = shop.open("Use GraphQL", "", ("Use GraphQL", {"api.py": "1\n"}))
+    no = "We do not use GraphQL because the CDN cannot cache its requests."
+    shop.call("olga", "POST", f"issues/{closed}/comments", body=no)
+    shop.call("maria", "PATCH", f"pulls/{closed}", state="closed")
+
+    reader = shop.clone("olga")
+    reader.git("config", "memo.forge", "gitea")
+    assert reader.json("pr", "fetch")["pullRequests"] == 2
+    first = reader.json("ask", "why does the retry delay have jitter?")["results"][0]
+    assert (first["type"], first["text"], first["member"]) == ("discussion", JITTER, True)
+    assert first["url"].startswith(f"{shop.gitea.url}/{shop.name}/pulls/{merged}")
+    assert reader.json("why", "retry.py:1")["evidence"][0]["url"] == first["url"]
+    first = reader.json("ask", "why don't we use GraphQL?")["results"][0]
+    assert (first["text"], first["marks"]) == (no, ["closed unmerged", "not a member"])
+    assert reader.tip() is None
+
+    wrong = "f" * 40
+    done = reader.memo("pr", "fetch", env={**os.environ, "GITEA_TOKEN": wrong}, code=1)
+    (line,) = done.stderr.splitlines()
+    assert "set GITEA_TOKEN" in line
+    assert wrong not in line
