@@ -23,6 +23,7 @@ from collections import defaultdict
 from pathlib import Path
 
 STAGED_LINES = 5_000
+FOLLOWED = 10  # Memories of 1,000 records each, whatever the size of the store.
 PEERS = {
     "detect-secrets-hook": ("-n", "code.py"),
     "kingfisher": ("scan", ".", "--staged", "--no-validate", "--no-update-check", "--quiet"),
@@ -83,6 +84,11 @@ class Bench:
         run(self.repo, "git", "memo", "sync")
         run(folder, "git", "clone", "-q", "remote.git", "mate")
         run(self.mate, "git", "memo", "init", "--no-hooks", "--no-model")
+        run(folder, "git", "init", "-q", "follower")
+        for name in (f"other{number}" for number in range(FOLLOWED)):
+            run(folder, "git", "init", "-q", name)
+            run(folder / name, *self.importing(1_000))
+            run(folder / "follower", "git", "memo", "follow", name, f"../{name}")
 
     def importing(self, number: int) -> tuple[str, ...]:
         rows = self.folder / "rows.jsonl"
@@ -108,6 +114,12 @@ class Bench:
         run(self.mate, "git", "memo", "sync")
         self.timed("sync of 10", "git", "memo", "sync")
         self.commits(number)
+        read = {"tool_name": "Read", "tool_input": {"file_path": "code.py"}}
+        event = json.dumps({"hook_event_name": "PostToolUse", **read})
+        self.timed(
+            "hooks of an agent, silent", "sh", "-c", 'echo "$0" | git-memo hook agent', event
+        )
+        self.timed("recall, following ten", "git", "-C", "../follower", "memo", "recall", query())
 
     def commits(self, number: int) -> None:
         no_hooks = ("git", "-c", "core.hooksPath=/dev/null")
