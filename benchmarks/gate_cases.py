@@ -24,6 +24,7 @@ _ALPHABETS = {
     "sym": _B62 + "!#%^*-_+",
     "hex": "0123456789abcdef",
     "HEX": "0123456789ABCDEF",
+    "b32": string.ascii_lowercase + "234567",
     "b36": string.ascii_lowercase + string.digits,
     "B36": string.ascii_uppercase + string.digits,
     "abc": string.ascii_letters,

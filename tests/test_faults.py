@@ -2,72 +2,46 @@
 
 import json
 import os
-import random
 import resource
 import signal
-import subprocess
-import time
 
 import pytest
 
+from tests.kills import kill_at_each_step
 from tests.support import sync_all
 
 KEPT = "This was acknowledged before the fault."
 
 
-def kill_at_random_points(clone, *args, times=4):
-    """Kill the command and its children, further into its work each time."""
-    start = time.monotonic()
-    clone.memo("status")
-    startup, chance = time.monotonic() - start, random.Random(7)
-    for attempt in range(times):
-        process = subprocess.Popen(
-            ["git-memo", *map(str, args)],
-            cwd=clone.path,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            start_new_session=True,
-        )
-        time.sleep(startup * (1 + attempt * chance.uniform(0.5, 1.5)))
-        os.killpg(process.pid, signal.SIGKILL)
-        process.wait()
-        yield
-
-
-def many_rows(clone, number=1500):
+def many_rows(clone, number=300):
     rows = (json.dumps({"content": f"Imported fact number {n} of many."}) for n in range(number))
     return clone.write("rows.jsonl", "\n".join(rows))
 
 
 def test_a_killed_import_is_all_or_nothing(repo):
     kept, rows = repo.remember(KEPT), many_rows(repo)
-    for _ in kill_at_random_points(repo, "import", rows):
+    for _ in kill_at_each_step(repo, "import", rows, every=1):
         assert kept in repo.records()
-        assert len(repo.records()) in (1, 1501)
-    repo.memo("import", rows)
-    assert len(repo.records()) == 1501
-    repo.git("fsck", "--strict")
+        assert len(repo.records()) in (1, 301)
+        repo.memo("import", rows)
+        assert len(repo.records()) == 301
+        repo.git("fsck", "--strict")
 
 
 def test_a_killed_index_build_leaves_the_next_read_right(model, repo):
     kept = repo.remember(KEPT)
     repo.memo("import", many_rows(repo))
-    for _ in kill_at_random_points(repo, "reindex"):
+    for _ in kill_at_each_step(repo, "reindex", every=3):
         assert repo.json("recall", "acknowledged fault")["results"][0]["id"] == kept
 
 
 def test_a_killed_sync_loses_nothing_and_the_next_one_finishes(remote):
     ann, bob = remote.clone("ann"), remote.clone("bob")
-    keys = {ann.remember(KEPT)}
-    sync_all(ann)
-    # A server does not die with its client.
-    ann.git("config", "remote.origin.receivePack", "perl -e 'setpgrp; exec @ARGV' git receive-pack")
-    for attempt, _ in enumerate(kill_at_random_points(ann, "sync")):
-        keys.add(ann.remember(f"Ann writes between the kills, {attempt}."))
-        keys.add(bob.remember(f"Bob writes between the kills, {attempt}."))
-        sync_all(bob)
-    sync_all(ann, bob)
-    assert set(ann.records()) == set(bob.records()) == keys
+    keys = {ann.remember(KEPT), bob.remember("Bob has shared this in the meantime.")}
+    sync_all(bob)
+    for _ in kill_at_each_step(ann, "sync", afresh=[remote]):
+        sync_all(ann)
+        assert set(ann.records()) == set(remote.records()) == keys
 
 
 def test_a_full_disk_refuses_writes_and_still_answers_reads(repo):

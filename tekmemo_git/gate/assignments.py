@@ -73,7 +73,7 @@ def find_assignments(text: str, lowered: str) -> Iterator[Hit]:
         name, ahead = _name(text, lowered, *found.span())
         # A flag or a setting takes its value after a space; in a sentence anything can follow.
         in_sentence = found["loose"] is not None and name.isalpha()
-        if not (promise := _promise(name, ahead, in_sentence)):
+        if not (promise := _promise(name, ahead, in_sentence)) or _is_test_input(name, text, found):
             continue
         start, value, literal = _value(text, found)
         kept = _is_kept(promise, value, literal, in_sentence)
@@ -108,6 +108,12 @@ def _promise(name: str, ahead: str, in_sentence: bool) -> Promise | None:
         return None
     word_before = re.search(r"\b([a-z]+)[ (]\Z", ahead[-20:])
     return promise_of(name, word_before[1] if word_before else "")
+
+
+def _is_test_input(name: str, text: str, found: re.Match[str]) -> bool:
+    """In `("myPassword", "…")` the first is a sample password, and the second its hash."""
+    is_sample = re.fullmatch("(?i)(?:my|other|another|some|wrong|bad)_?password", name)
+    return bool(is_sample) and text.startswith(('",', "',"), found.end())
 
 
 def _is_hash(value: str, name: str, ahead: str, in_sentence: bool) -> bool:

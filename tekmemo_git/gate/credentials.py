@@ -17,6 +17,7 @@ class _Place(NamedTuple):
     rest: str  # What follows one. The group `value` is the secret.
     is_secret: Callable[[str], bool]
     needs: str = ""  # A literal that must be in the text too, where the start is a common one.
+    after: str = ""  # What must come shortly before, where the start is also plain English.
 
 
 def _is_login(value: str) -> bool:
@@ -60,6 +61,10 @@ _USER_OPTION = rf"[ =]?[\"']?[\w$.@{{}}-]{{1,80}}:{_ARGUMENT}"
 _HTPASSWD = rf"[a-z]{{0,3}}b[a-z]{{0,3}} (?:\S{{1,80}} ){{1,2}}{_ARGUMENT}(?! \w)"
 _PIPED = rf"(?:-n )?{_ARGUMENT}[\"']? ?\|.{{0,100}}--password-stdin"
 _IDENTIFIED = rf"(?:with \w{{1,40}} )?by (?=[\"']|\w{{6,40}};){_ARGUMENT}"
+_ACCOUNT = (
+    r"\b(?:(?:create|alter)\s+(?:or replace\s+)?(?:user|role)|grant\s[^;]*\sto|connect to)\s[^;]*\Z"
+    r"|@[\"'`]?[\w%.-]+[\"'`]?\s+\Z"
+)
 _AFTER_USER = rf"(?:[^\n,()]{{1,120}}+, ?){{1,2}}{_LITERAL}\)"
 _AFTER_ACCOUNT = r"[\da-f]{32}[\"':,\s]{1,20}(?P<value>[\da-f]{32})\b"
 _AFTER_PAYLOAD = rf"\w{{0,6}}\([^\n()]{{1,80}}?, ?{_LITERAL}"
@@ -94,7 +99,7 @@ _PLACES = (
         "command-password", "smbclient", rf"{_OPTIONS} -u [\w/.-]{{1,80}}%{_ARGUMENT}", _is_login
     ),
     _Place("command-token", "vault login |snyk auth |sonar.login=", _TOKEN, _is_token),
-    _Place("sql-password", "identified ", _IDENTIFIED, _is_login),
+    _Place("sql-password", "identified ", _IDENTIFIED, _is_login, after=_ACCOUNT),
     _Place("login-call", "login(|auth(|auth=(|getconnection(", _AFTER_USER, _is_login),
     _Place("login-call", "credential(|credentials(|pdo(|_connect(", _AFTER_USER, _is_login),
     _Place("twilio-token", "\"ac|'ac|-u ac", _AFTER_ACCOUNT, _is_token),
@@ -109,7 +114,8 @@ def find_credentials(text: str, lowered: str) -> Iterator[Hit]:
     for place in _PLACES:
         for found in _matches(place, lowered) if place.needs in lowered else ():
             start, end = found.span("value")
-            if place.is_secret(text[start:end]):
+            before = lowered[max(0, found.start() - 200) : found.start()]
+            if place.is_secret(text[start:end]) and re.search(place.after, before):
                 yield Hit(place.rule, start, end)
 
 

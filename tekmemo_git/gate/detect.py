@@ -11,6 +11,7 @@ from tekmemo_git.gate.tokens import find_tokens
 
 # These pair package names such as `js-tokens` with hashes, though a URL in one can still leak.
 _LOCKFILES = (".lock", "-lock.json", "-lock.yaml", ".lock.json", "shrinkwrap.json", "go.sum")
+_WHOLE = 32
 
 
 def find_secrets(text: str, path: str) -> Iterator[Hit]:
@@ -19,7 +20,13 @@ def find_secrets(text: str, path: str) -> Iterator[Hit]:
     yield from find_private_keys(text)
     yield from find_tokens(text)
     yield from find_jwts(text)
-    yield from find_credentials(text, lowered)
+    by_place = [*find_credentials(text, lowered)]
     if not path.endswith(_LOCKFILES):
-        yield from find_assignments(text, lowered)
-        yield from find_sections(text, lowered)
+        by_place += [*find_assignments(text, lowered), *find_sections(text, lowered)]
+    yield from (hit for hit in by_place if not _is_cut_short(text, hit))
+
+
+def _is_cut_short(text: str, hit: Hit) -> bool:
+    """As examples are. Three dots after a long value may only end the sentence."""
+    dots = ("...", "[...]") if hit.end - hit.start < _WHOLE else ()
+    return text.startswith(("…", "[…]", *dots), hit.end)

@@ -65,6 +65,7 @@ _HARMLESS = _words("""
     resource document doc event group query field column config metadata state restore product
     page next prev previous continuation pagination cursor sync resume cancel cancellation change
     aggregate entity tenant dataset kms websocket socket csrf xsrf authenticity contract
+    atl
     commit git etag checksum digest artifact bucket image thumbnail template flag feature natural
     surrogate lease fencing scroll version concurrency
 """)
@@ -74,6 +75,7 @@ _ABOUT = _words("""
     hash hashed digest sha sha1 sha256 sha512 md5 checksum fingerprint thumbprint integrity etag
     type kind format pattern regex prefix suffix length len size version label hint placeholder
     address addr contract alias identifier uuid guid commit rev revision public pub salt nonce iv
+    kid keyid
     chars charset alphabet characters algorithm encrypted policy error message template
     bucket audience issuer tenant subscription mint tag image scanning count
 """)
@@ -115,7 +117,7 @@ def _in_name(promise: Promise, words: list[str], at: int, shouted: bool) -> Prom
 
 
 def _promise(word: str, before: list[str], word_before: str) -> Promise | None:
-    if {"hashed", "encrypted", "sealed"}.intersection(before):
+    if {"hashed", "encrypted", "sealed"}.intersection(before) or word_before == "hashed":
         return None
     if re.fullmatch(_PASSWORD, word):
         return "password"

@@ -48,6 +48,7 @@ SHAPES = (
     Shape("digitalocean-token", "dop_v1_ doo_v1_ dor_v1_", _at_least(60)),
     Shape("fly-token", "fo1_ fm1a_ fm1r_ fm2_", _at_least(40, r"[\w+/=-]")),
     Shape("google-api-key", "AIza", f"{_URL}{{33,39}}{_END}"),
+    Shape("google-api-key", "AQ.", _at_least(40, _URL), lead=_START),
     Shape("google-oauth-secret", "GOCSPX-", _at_least(24, _URL)),
     Shape("google-oauth-token", "ya29. 1//0", _at_least(40, _DOTTED)),
     Shape("firebase-server-key", ":APA91b", _at_least(100, _URL), lead=f"AAAA{_URL}{{7}}"),
@@ -66,9 +67,11 @@ SHAPES = (
     Shape("github-token", "github_pat_", _at_least(50, r"\w")),
     Shape(
         "gitlab-token",
-        "glpat- gldt- glrt- glptt- glcbt- glft- glimt- gloas- glsoat- glagent- glffct- GR1348941",
+        "glpat- gldt- glrt- glrtr- glptt- glcbt- glft- glimt- gloas- glsoat- glagent- glffct- glwt-"
+        " GR1348941",
         rf"{_at_least(20, _URL)}(?:\.\w{{2}}\.\w{{9}})?",
     ),
+    Shape("gitea-oauth-secret", "gto_", _at_least(50, "[a-z2-7]")),
     Shape("atlassian-token", "ATATT ATCTT ATBB BBDC-", _at_least(28, r"[\w=+/-]")),
     Shape("buildkite-token", "bkua_ bkct_ bkaa_", _at_least(40)),
     Shape("circleci-token", "CCIPAT_ CCIPRJ_", _at_least(40, r"\w")),
@@ -100,6 +103,7 @@ SHAPES = (
     Shape("fireworks-key", "fw_", _exactly(24)),
     Shape("groq-key", "gsk_", _at_least(44)),
     Shape("huggingface-token", "hf_ api_org_", _at_least(30)),
+    Shape("huggingface-token", "hf_oauth_ hf_jwt_", _at_least(30, _DOTTED)),
     Shape("langsmith-key", "lsv2_pt_ lsv2_sk_", _at_least(32, r"\w")),
     Shape("nvidia-key", "nvapi-", _at_least(50, _URL)),
     Shape("perplexity-key", "pplx-", _at_least(40)),
@@ -107,9 +111,11 @@ SHAPES = (
     Shape("replicate-token", "r8_", _at_least(35)),
     Shape("tavily-key", "tvly-", _at_least(30, _URL)),
     Shape("together-key", "tgp_v1_", _at_least(40, _URL)),
+    Shape("wandb-key", "wandb_v1_", _at_least(60, r"\w")),
     Shape("xai-key", "xai-", _at_least(60)),
     # Payments and commerce
     Shape("stripe-key", "sk_live_ rk_live_ sk_test_ rk_test_ sk_prod_", _at_least(16)),
+    Shape("stripe-key", "sk_org_", f"(?:live_|test_)?{_at_least(16)}"),
     Shape("stripe-webhook-secret", "whsec_", _at_least(24, _B64)),
     Shape("braintree-token", "access_token$production$", rf"{_B62}{{16}}\${_at_least(32, _HEX)}"),
     Shape("duffel-token", "duffel_live_ duffel_test_", _at_least(40, _URL)),
@@ -123,7 +129,9 @@ SHAPES = (
     Shape("square-token", "sq0atp- sq0csp-", _at_least(22, _URL)),
     Shape("square-token", "EAAA", _exactly(60, _URL)),
     # Chat and social
-    Shape("slack-token", "xoxb- xoxp- xoxa- xoxr- xoxs- xoxe- xoxc- xapp-", _at_least(24, _URL)),
+    Shape(
+        "slack-token", "xoxb- xoxp- xoxa- xoxr- xoxs- xoxe- xoxc- xapp- xwfp-", _at_least(24, _URL)
+    ),
     Shape("slack-webhook", "hooks.slack.com/", rf"[a-z]{{8,9}}/{_at_least(36, '[A-Za-z0-9/]')}"),
     Shape(
         "discord-webhook",
@@ -157,7 +165,7 @@ SHAPES = (
     Shape("vault-token", "s.", _exactly(24), lead=_START),
     Shape("1password-token", "ops_eyJ", _at_least(60, r"[\w+/=-]")),
     Shape("1password-secret-key", "A3-", r"[A-Z0-9]{6}(?:-[A-Z0-9]{5,11}){4,5}"),
-    Shape("age-secret-key", "AGE-SECRET-KEY-1", _at_least(50)),
+    Shape("age-secret-key", "AGE-SECRET-KEY-1 AGE-SECRET-KEY-PQ-1", _at_least(50)),
     Shape(
         "doppler-token", "dp.", rf"(?:pt|st|sa|ct|scim|audit)\.(?:{_URL}{{2,35}}\.)?{_B62}{{40,}}"
     ),
@@ -176,7 +184,7 @@ SHAPES = (
     Shape("grafana-token", "glsa_ glc_ eyJrIjoi", _at_least(32, r"[\w+/=]")),
     Shape("newrelic-key", "NRAK- NRII- NRIQ- NRAA-", _at_least(25, _URL)),
     Shape("posthog-key", "phx_", _at_least(40, r"\w")),
-    Shape("sentry-token", "sntrys_ sntryu_", _at_least(60, r"[\w+/=]")),
+    Shape("sentry-token", "sntrys_ sntryu_ sntrya_ sntryi_", _at_least(60, r"[\w+/=]")),
     # Other services
     Shape("adafruit-key", "aio_", _exactly(28)),
     Shape("adobe-secret", "p8e-", _exactly(32, _URL)),

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from tekmemo_git.gate.diff import PATCH_OPTIONS, parse_patch
 from tekmemo_git.gate.message import commit_text
+from tekmemo_git.gate.staged import excess_binaries, large_sizes, staged_files
 from tekmemo_git.model.errors import MemoError
 
 if TYPE_CHECKING:
@@ -26,18 +27,19 @@ class Scan(NamedTuple):
     skipped: list[str]  # Each a path and why it was not read.
 
 
-def scan_staged(repo: Repo, gate: Gate) -> Scan:
+def scan_staged(repo: Repo, gate: Gate, files: Mapping[str, str] | None = None) -> Scan:
     """The lines that the next commit adds. Git itself honours GIT_INDEX_FILE."""
-    scan = _scan_diff(repo, gate, "diff", "--cached")
+    files, unread = staged_files(repo) if files is None else files, Scan([], [])
+    sizes = large_sizes(repo, files)
+    wanted = {path: size for path, size in sizes.items() if _is_wanted(gate, path, unread)}
+    for path in list(excess_binaries(repo, files, wanted)):
+        why = f"binary, {wanted.pop(path) / 1e6:,.1f} MB; `git memo scan PATH` reads it"
+        unread.skipped.append(f"{path} ({why})")
+    without = [f":(top,literal,exclude){path}" for path in sizes.keys() - wanted.keys()]
+    scan = _scan_diff(repo, gate, "diff", "--cached", paths=without)
     for parent in _merge_heads(repo) if scan.findings else ():
-        scan = _shared(scan, _scan_diff(repo, gate, "diff", "--cached", parent))
-    return scan
-
-
-def staged_paths(repo: Repo) -> list[str]:
-    """Every path that the next commit touches, both names of a rename included."""
-    options = ("--name-only", "-z", "--no-renames", "-O/dev/null")
-    return repo.text("diff", "--cached", *options).split("\0")[:-1]
+        scan = _shared(scan, _scan_diff(repo, gate, "diff", "--cached", parent, paths=without))
+    return Scan(scan.findings, unread.skipped + scan.skipped)
 
 
 def scan_message(repo: Repo, gate: Gate, message_file: str | os.PathLike[str]) -> Scan:
@@ -89,8 +91,11 @@ def _scan_commits(repo: Repo, gate: Gate, parents: dict[str, list[str]]) -> Iter
             yield scan
 
 
-def _scan_diff(repo: Repo, gate: Gate, command: str, *args: str, stdin: bytes = b"") -> Scan:
-    patch = repo.run(command, *PATCH_OPTIONS, *args, "--", stdin=stdin).stdout
+def _scan_diff(
+    repo: Repo, gate: Gate, command: str, *args: str, stdin: bytes = b"", paths: Sequence[str] = ()
+) -> Scan:
+    magic = {"GIT_LITERAL_PATHSPECS": "0"} if paths else None
+    patch = repo.run(command, *PATCH_OPTIONS, *args, "--", *paths, stdin=stdin, env=magic).stdout
     scan = Scan([], [])
     for hunk in parse_patch(patch):
         if hunk.added and _is_wanted(gate, hunk.path, scan):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,10 +21,18 @@ class CommitState(NamedTuple):
 
 
 def commit_states(
-    repo: Repo, commits: Collection[str], default: Iterable[str], pushed: Iterable[str]
+    repo: Repo, commits: Collection[str], default: Mapping[str, str], pushed: Iterable[str]
 ) -> dict[str, CommitState]:
-    unmerged = set(reachable(repo, commits, default))
+    """`default` is as `default_branches` gives it.
+
+    Once the team can see a commit, only their default branch counts: one that was pushed from a
+    local main for review, or to another branch, is not merged.
+    """
+    unmerged = set(reachable(repo, commits, default.values()))
     private = set(reachable(repo, commits, pushed))
+    theirs = [tip for ref, tip in default.items() if not ref.startswith(LOCAL)]
+    if theirs and not {*default.values()} <= {*theirs}:
+        unmerged |= set(reachable(repo, {*commits} - private, theirs)) - private
     return {each: CommitState(each not in unmerged, each not in private) for each in commits}
 
 

@@ -55,6 +55,23 @@ def web_address(git_url: str) -> tuple[str, str] | None:
     return f"{scheme}://{host}{found['port'] or ''}" if is_web else f"https://{host}", found["path"]
 
 
+def is_same_place(repo: Repo, one: str, other: str) -> bool:
+    """Whether two URLs lead to one repository, as its https and its SSH address do."""
+
+    def place(url: str) -> tuple[str, str]:
+        found = web_address(url)
+        if found is None:
+            return "/", str((repo.root / url.removeprefix("file://")).resolve()).removesuffix(
+                ".git"
+            )
+        domain = (urlsplit(found[0]).hostname or "").split(".")[-2:]
+        # A host with no dot is an alias in SSH's config, and could be any.
+        return ".".join(domain) if domain[1:] else "", found[1].lower().removesuffix(".git")
+
+    (host, path), (other_host, other_path) = place(one), place(other)
+    return path == other_path and (host == other_host or not (host and other_host))
+
+
 def saved_password(repo: Repo, remote: str | None, site: Site) -> str:
     """From the remote's URL or git's credential helper. Nobody is prompted."""
     own = _url_of(repo, remote)

@@ -79,7 +79,7 @@ def _constraints(workspace: Workspace, files: list[Path]) -> str:
         with suppress(MemoError, OSError):  # It is outside the repository, or no file's name.
             paths += [workspace.repo.path_from_root(str(file))] if file.is_file() else []
     try:
-        found = constraints_on(workspace, lambda: paths) if paths else []
+        found = constraints_on(workspace, paths) if paths else []
     except TimeoutExpired:
         start(workspace.repo, "warm")
         return ""

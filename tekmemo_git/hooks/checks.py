@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from contextlib import suppress
 
@@ -9,38 +10,68 @@ from tekmemo_git.gate.engine import Gate
 from tekmemo_git.gate.message import commit_text
 from tekmemo_git.gate.report import print_findings, print_skipped
 from tekmemo_git.gate.sources import Scan, scan_message, scan_staged
+from tekmemo_git.gate.staged import staged_files
 from tekmemo_git.git.repo import Repo
 from tekmemo_git.hooks.failures import LOCK_TIMEOUT
 from tekmemo_git.ingestion.shim_state import reads_every_commit
 from tekmemo_git.plugins.manager import Plugins
+from tekmemo_git.setup.places import overwritten
 from tekmemo_git.setup.runner import upgrade_runner
+from tekmemo_git.system.files import read_text, replace_text
 from tekmemo_git.system.terminal import notice
+
+_SCANNED = "scanned-index"  # hooks/tekmemo-hook names it too.
 
 
 def check_staged() -> int:
-    from tekmemo_git.hooks.reminder import remind
-    from tekmemo_git.records.workspace import Workspace
-
-    workspace = Workspace(lock_timeout=LOCK_TIMEOUT)
-    repo, plugins = workspace.repo, workspace.plugins
-    if verdict(scan_staged(repo, Gate.for_repo(repo, plugins))):
+    repo, plugins = Repo(), Plugins()
+    if _check_staged(repo, plugins, Gate.for_repo(repo, plugins), is_first_look=True):
         return 1
-    remind(workspace)
-    # The last Python before post-commit, whose shim must know of a newly installed plugin.
-    upgrade_runner(repo)
     with suppress(OSError):
-        reads_every_commit(repo, plugins)
+        replace_text(repo.state_dir / _SCANNED, _index_stamp(repo))
     return 0
 
 
-def check_message(file: str) -> int:
-    repo = Repo()
-    refused = verdict(scan_message(repo, Gate.for_repo(repo, Plugins()), file))
+def check_message(file: str, with_staged: bool) -> int:
+    """`with_staged` also scans what pre-commit left to us, or what a later hook has staged."""
+    repo, plugins = Repo(), Plugins()
+    gate, refused = Gate.for_repo(repo, plugins), 0
+    scanned = read_text(repo.state_dir / _SCANNED)
+    if with_staged and scanned != _index_stamp(repo):
+        refused = _check_staged(repo, plugins, gate, is_first_look=scanned is None)
+    with suppress(OSError):
+        (repo.state_dir / _SCANNED).unlink()
     # An error about a trailer may quote it, so it waits until the message is free of secrets.
-    if refused or _has_bad_trailers(repo, file):
-        notice(f"your message is kept; to mend it, commit with -e -F '{repo.start / file}'")
+    if refused or verdict(scan_message(repo, gate, file)) or _has_bad_trailers(repo, file):
+        notice(f"your message is kept; to use it again, commit with -e -F '{repo.start / file}'")
         return 1
     return 0
+
+
+def _check_staged(repo: Repo, plugins: Plugins, gate: Gate, is_first_look: bool) -> int:
+    staged = staged_files(repo)
+    scan = scan_staged(repo, gate, staged)
+    if verdict(scan if is_first_look else Scan(scan.findings, [])):
+        return 1
+    if is_first_look:
+        from tekmemo_git.hooks.reminder import remind
+        from tekmemo_git.records.workspace import Workspace
+
+        remind(Workspace(repo, LOCK_TIMEOUT), list(staged))
+        # The last Python before post-commit, whose shim must know of a newly installed plugin.
+        upgrade_runner(repo)
+        with suppress(OSError):
+            reads_every_commit(repo, plugins)
+            if lost := ", ".join(overwritten(repo)):
+                notice(f"another tool replaced our hook for {lost}; `git memo init` runs both")
+    return 0
+
+
+def _index_stamp(repo: Repo) -> str:
+    """Git replaces the staging area's file at each change."""
+    file = repo.start / os.environ.get("GIT_INDEX_FILE", repo.git_dir / "index")
+    found = file.stat() if file.exists() else None
+    return str(found and (found.st_ino, found.st_mtime_ns, found.st_size))
 
 
 def verdict(scan: Scan) -> int:
@@ -52,7 +83,7 @@ def verdict(scan: Scan) -> int:
 def _has_bad_trailers(repo: Repo, file: str) -> bool:
     """What is only likely to be a mistake is said, and refuses nothing."""
     text = commit_text(repo, file)
-    if not re.search(r"(?im)^[^\w\n]*[dcgpms][a-z]{3,11}[* ]*:", text):
+    if not re.search(r"(?im)[^ -~\n]|\b[dcgpms][a-z]{3,11}(?:[*_ ]*[:;=\]]| -)|\\n", text):
         return False
     from tekmemo_git.ingestion.trailer_checks import misspellings, superseded_ids, trailer_problems
 

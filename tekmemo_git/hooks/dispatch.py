@@ -45,10 +45,10 @@ def run_stage(arguments: list[str], input_lines: Iterable[str]) -> int:
             from tekmemo_git.hooks.checks import check_staged
 
             return check_staged()
-        case ["commit-msg", message_file, *_]:
+        case ["commit-msg" | "commit" as stage, message_file, *_]:
             from tekmemo_git.hooks.checks import check_message
 
-            return check_message(message_file)
+            return check_message(message_file, with_staged=stage == "commit")
         case ["post-commit" | "post-rewrite" | "post-checkout" | "post-merge" as stage, *rest]:
             with warn_on_failure("memory has not caught up with this change"):
                 from tekmemo_git.hooks.catch_up import follow

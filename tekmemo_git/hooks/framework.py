@@ -7,6 +7,7 @@ from collections.abc import Callable
 
 from tekmemo_git.gate.engine import Gate
 from tekmemo_git.gate.sources import Scan, scan_paths, scan_staged
+from tekmemo_git.gate.staged import staged_files
 from tekmemo_git.git.repo import Repo
 from tekmemo_git.hooks.checks import verdict
 from tekmemo_git.hooks.failures import LOCK_TIMEOUT
@@ -29,7 +30,7 @@ def run_job(job: str, files: list[str], run_stage: RunStage) -> int:
         from tekmemo_git.hooks.reminder import remind
         from tekmemo_git.records.workspace import Workspace
 
-        remind(Workspace(lock_timeout=LOCK_TIMEOUT))
+        remind(Workspace(repo, LOCK_TIMEOUT), list(staged_files(repo)))
         return 0
     return run_stage([job, *_arguments(job, files)], _updates())
 

@@ -1,4 +1,4 @@
-"""Before a push: share what its commits say, then sync. The only hook that uses the network."""
+"""Before a push: share what its commits say, and send it. The only hook that uses the network."""
 
 from __future__ import annotations
 
@@ -9,12 +9,10 @@ from tekmemo_git.git.remote import connect, remote_ref
 from tekmemo_git.git.repo import Repo
 from tekmemo_git.hooks.catch_up import announce
 from tekmemo_git.hooks.failures import warn_on_failure
-from tekmemo_git.ingestion.update import update
-from tekmemo_git.records.repair import repair_statuses
+from tekmemo_git.ingestion.update import awaits_remote_branches, update
 from tekmemo_git.records.workspace import Workspace
 from tekmemo_git.sync.branches import follow_remote_branches
-from tekmemo_git.sync.exchange import sync
-from tekmemo_git.sync.transport import Transport
+from tekmemo_git.sync.exchange import open_transport, send
 from tekmemo_git.system.processes import parent_commands
 
 # A push is slow anyway, and what it leaves behind waits for the next one.
@@ -31,18 +29,14 @@ def before_push(remote: str, updates: Iterable[str]) -> None:
     # Someone is pushing memory by hand, and a push of ours would make theirs stale.
     if any(target == remote_ref(repo) for _, _, target, _ in fields):
         return
-    pushed = [tip for _, new, _, old in fields if (tip := _arriving(repo, new, old))]
+    pushed = {target: tip for _, new, target, old in fields if (tip := _arriving(repo, new, old))}
     with warn_on_failure("this push's statements are not shared yet"):
         announce(workspace, update(workspace, pushed))
-    deleting = [target for _, new, target, _ in fields if not new.strip("0")]
-
-    def before_sending(transport: Transport) -> None:
-        if deleting:
-            follow_remote_branches(workspace, transport, pushed, deleting)
-        else:
-            repair_statuses(workspace)
-
-    sync(workspace, unattended=True, before_sending=before_sending)
+    transport = open_transport(repo, unattended=True)
+    deleting = {target: old for _, new, target, old in fields if not new.strip("0")}
+    if deleting and awaits_remote_branches(workspace, deleting.values()):
+        follow_remote_branches(workspace, transport, pushed, deleting)
+    send(workspace, transport)
 
 
 def _is_dry_run() -> bool:

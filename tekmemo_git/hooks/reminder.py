@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from subprocess import TimeoutExpired
 
-from tekmemo_git.gate.sources import staged_paths
 from tekmemo_git.git.jobs import start
 from tekmemo_git.hooks.background import is_nearly_indexed
 from tekmemo_git.hooks.failures import LOCK_TIMEOUT, warn_on_failure
@@ -20,13 +18,13 @@ _WIDTH = 200
 _RENAMES_SECONDS = 1.0
 
 
-def remind(workspace: Workspace) -> None:
+def remind(workspace: Workspace, paths: list[str]) -> None:
     with warn_on_failure("constraints were not looked up"):
         if not is_nearly_indexed(workspace):
             start(workspace.repo, "warm")
             return
         try:
-            found = constraints_on(workspace, lambda: staged_paths(workspace.repo))
+            found = constraints_on(workspace, paths)
         except TimeoutExpired:
             start(workspace.repo, "warm")
             return
@@ -43,12 +41,11 @@ def constraint_line(record: RecordRow, width: int = _WIDTH) -> str:
 
 
 @retry_on_damage
-def constraints_on(workspace: Workspace, paths: Callable[[], list[str]]) -> list[RecordRow]:
-    """`paths` is called only if there is any constraint."""
+def constraints_on(workspace: Workspace, paths: list[str]) -> list[RecordRow]:
     if not workspace.index().has_records(["constraint"]):
         return []
     view = workspace.view(timeout=_RENAMES_SECONDS)
-    found = view.records(["constraint"], ["active"], view.docs_for_paths(paths()))
+    found = view.records(["constraint"], ["active"], view.docs_for_paths(paths))
     # What was only inferred from prose is not worth interrupting for.
     return [each for each in found if each["tier"] == "durable" and not is_inferred(each)]
 

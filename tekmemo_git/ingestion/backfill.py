@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from tekmemo_git.git.branches import (
     commit_states,
     default_branch_tips,
+    default_branches,
     pushed_default_tip,
     pushed_tips,
 )
@@ -48,7 +49,7 @@ def backfill(
     wanted = [revisions] if revisions else _default_tips(repo)
     every, known = _commits_in(repo, wanted), set() if again else journal.commits()
     unread = [each for each in every if each not in known]
-    states = commit_states(repo, unread, default_branch_tips(repo), pushed_tips(repo).values())
+    states = commit_states(repo, unread, default_branches(repo), pushed_tips(repo).values())
     batches, reverts = Batches(workspace, "backfill", dry_run), _pushed_reverts(repo)
     held_back = 0 if revisions else _mirror_adrs(workspace, batches, wanted)
     unguessed = _already_guessed(workspace) | undone(reverts).keys()

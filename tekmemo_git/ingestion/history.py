@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from functools import cached_property
 
 from tekmemo_git.git.branches import (
@@ -23,10 +23,11 @@ from tekmemo_git.ingestion.progress import first_progress, read_progress
 from tekmemo_git.ingestion.shim_state import STATEMENT_PATTERN
 
 _FIRST_LOOK = 200
+_FOR_REVIEW = ("refs/for", "refs/drafts/")
 
 
 class HistoryChanges:
-    """`pushing` are tips on their way to the memory remote.
+    """`pushing` has the tips on their way to the memory remote, by their refs there.
 
     `on_remote` has that remote's branches, if it was just asked. Tracking refs may be unpruned.
     """
@@ -35,10 +36,11 @@ class HistoryChanges:
         self,
         repo: Repo,
         every_commit: bool,
-        pushing: Sequence[str],
+        pushing: Mapping[str, str],
         on_remote: Mapping[str, str] | None,
     ) -> None:
-        self.repo, self._pushing, self._on_remote = repo, pushing, on_remote
+        self.repo, self._on_remote = repo, on_remote
+        self._targets, self._pushing = pushing, [*pushing.values()]
         self.local, self.default = local_tips(repo), default_branches(repo)
         self._tips = self.local | self.default
         progress = read_progress(repo)
@@ -93,7 +95,18 @@ class HistoryChanges:
         return set(self._between(moved, self.default.values()))
 
     def states(self, commits: Collection[str]) -> dict[str, CommitState]:
-        return commit_states(self.repo, commits, self.default.values(), self.pushed)
+        arriving = {f"to {ref}": tip for ref, tip in self._targets.items() if ref in self.default}
+        has_remote = any(ref.startswith(REMOTE) for ref in self.default)
+        default = self.default | (arriving if has_remote else {})
+        return commit_states(self.repo, commits, default, [*self.pushed, *self.in_review])
+
+    @cached_property
+    def in_review(self) -> list[str]:
+        """Tips that were pushed to no branch, as to Gerrit's `refs/for/`, and are still here."""
+        sent = [tip for ref, tip in self._targets.items() if ref.startswith(_FOR_REVIEW)]
+        alive = ancestors_among(self.repo, [*self.before.in_review, *sent], self.local.values())
+        theirs = [tip for ref, tip in self.default.items() if ref.startswith(REMOTE)]
+        return sorted(alive - ancestors_among(self.repo, alive, theirs))
 
     def abandoned(self, states: Mapping[str, CommitState], already: Collection[str]) -> set[str]:
         """Commits whose branch was deleted unmerged. `already` are those that memory says were."""

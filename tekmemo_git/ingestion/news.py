@@ -88,7 +88,8 @@ class CommitNews:
         reverts = [each for each in self.reverts if each.commit in waiting]
         adr_commits = [each for each in self.adr_commits if each in waiting]
         tips = history.tips_after([c for c in states if not states[c].is_merged])
-        return Progress(history.local, history.default, waiting, reverts, adr_commits, tips)
+        details = (reverts, adr_commits, tips, history.in_review)
+        return Progress(history.local, history.default, waiting, *details)
 
     def _read_arrivals(self) -> tuple[list[str], list[Revert]]:
         """The new commits that state or revert something, and their reverts."""

@@ -24,13 +24,14 @@ class Progress(NamedTuple):
     reverts: Sequence[Revert] = ()  # Those among them.
     adr_commits: Sequence[str] = ()
     tips: Sequence[str] = ()  # Of the branches that proposals are on, or were before a deletion.
+    in_review: Sequence[str] = ()
 
 
 def read_progress(repo: Repo) -> Progress | None:
     try:
         local, default, waiting = json.loads(read_text(repo.state_dir / _PROGRESS) or "")
-        reverts, adr_commits, tips = json.loads(
-            read_text(repo.state_dir / _DETAILS) or "[[], [], []]"
+        reverts, adr_commits, tips, in_review = json.loads(
+            read_text(repo.state_dir / _DETAILS) or "[[], [], [], []]"
         )
         states = {commit: CommitState(*each) for commit, each in dict(waiting).items()}
         return Progress(
@@ -40,6 +41,7 @@ def read_progress(repo: Repo) -> Progress | None:
             [Revert(*each) for each in reverts],
             list(adr_commits),
             list(tips),
+            list(in_review),
         )
     except (OSError, ValueError, TypeError):
         return None

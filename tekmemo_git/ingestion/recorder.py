@@ -137,6 +137,8 @@ class Recorder:
         if facts.said not in LIVE_STATUSES:
             return stored
         news, new = _progress(stored, commits, state), stored
+        if self._is_private(stored) and state == (False, True) and facts.commits == "merged":
+            news["commits"] = "unmerged"  # Only this clone's default branch had it.
         if "commits" in news and (state.is_merged or not facts.is_confirmed):
             news["said"] = given.get("status", "active")
         if facts.commits in ("dropped", "abandoned") and commits:

@@ -9,7 +9,10 @@ from tekmemo_git.plugins.manager import Plugins
 from tekmemo_git.system.files import read_text, replace_text
 
 # Lets through every message that holds a statement or a revert. hooks/tekmemo-hook has the same.
-STATEMENT_PATTERN = r"(decision|constraint|goal|preference|memo)[* ]*:|this reverts commit"
+STATEMENT_PATTERN = (
+    "(decision|constraint|goal|preference|memo)[ *_]*[^a-z0-9 ]"
+    "|(ｎ|ｔ|ｌ|ｅ|ｏ)：|this reverts commit"
+)
 
 
 def mark_seen(repo: Repo, tips: Iterable[str]) -> None:

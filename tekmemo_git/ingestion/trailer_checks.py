@@ -20,7 +20,10 @@ from tekmemo_git.model.rows import MAX_CONTENT, MAX_LIST
 from tekmemo_git.system.terminal import one_line
 
 _COMMIT = re.compile(r"[0-9a-f]{7,64}")
-_KEY = re.compile(r"\s*(?:[*+-]\s+)?([A-Z][A-Za-z]+): +\S")
+_KEY = re.compile(r"\s*(?:[*+-]\s+)?([A-Z][A-Za-z]+)(?:: +|：)\S")
+_NAMES = "|".join(spelt for key in KEYS for spelt in (key.title(), key.upper()))
+_WRONG_MARK = re.compile(rf"\s*(?:[*+-]\s+)?\[?({_NAMES})(?:\]| ?[;；=]| [-–—]+ | ?[-=]>|::|ï¼)")
+_MID_LINE = re.compile(rf"\S +({_NAMES})(?:: |：)\S")
 _REAL_WORDS = ("constant", "derision", "superseded", "constrained", "preferred")
 _LIKENESS = 0.82
 
@@ -34,7 +37,13 @@ def trailer_problems(message: str) -> list[str]:
 
 def misspellings(message: str) -> Iterator[str]:
     """The subject is left alone: what stands before its colon is an area of the code."""
-    for found in filter(None, map(_KEY.match, list(spoken_lines(message))[1:])):
+    lines, taken = list(spoken_lines(message)), {each.start for each in find_trailers(message)}
+    for line in (line for number, line in enumerate(lines) if number not in taken):
+        if found := _WRONG_MARK.match(line):
+            yield f"`{found[0].strip()}` is ignored; a trailer is written `{found[1].title()}: …`"
+        elif found := _MID_LINE.search(re.sub("`[^`]*`", "code", line)):
+            yield f"`{found[1]}:` is ignored in the middle of a line; start a line with it"
+    for found in filter(None, map(_KEY.match, lines[1:])):
         word = found[1].lower()
         if word not in (*KEYS, *_REAL_WORDS) and (
             key := next((k for k in KEYS if _is_like(word, k)), None)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Iterator
 
 from tekmemo_git.model.encoding import content_id, union
@@ -11,11 +12,17 @@ from tekmemo_git.model.rows import Json
 _KINDS = ("decision", "constraint", "goal", "preference")
 _STATEMENTS = (*_KINDS, "memo")
 KEYS = (*_STATEMENTS, "supersedes")
-_OURS = re.compile(
-    rf"\s*(?:[*+-]\s+)?(?P<bold>\*\*)?(?P<key>{'|'.join(_STATEMENTS)}|supersedes|tags)"
-    r"(?(bold)(?::\*\*|\*\*:)| ?:(?![:/=]))(?P<value>.*)",
-    re.IGNORECASE | re.ASCII,
+# A bullet, a number, a heading's marks, an emoji or a quotation mark may come first.
+_LEAD = (
+    r"\s*(?:(?:[*+-]|\d{1,2}[.)]|#{1,6}|\[x\]|[^\x00-\x7f\w]{1,3})\s+){0,2}(?P<quote>[\"'“‘「])?"
 )
+_OURS = re.compile(
+    rf"(?i){_LEAD}(?P<bold>\*\*?|__?)?(?P<key>{'|'.join(_STATEMENTS)}|supersedes|tags)"
+    r"(?(bold)(?: ?:(?P=bold)|(?P=bold) ?:)|[ \t]*:(?![:/=]))(?P<value>.*)"
+)
+# As a shell leaves them when it was not asked to expand them.
+_TYPED_BREAK = r"(?:\\r)?\\n|`n|%0A"
+_UNSEEN = "\x1b\\[[0-9;]*[A-Za-z]|[\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]"
 # Other people's trailers, and the lines that git and forges add among them.
 _FOREIGN = re.compile(
     r"(?:[A-Z][\w-]*|\w+-[\w-]+|BREAKING CHANGE):(?:\s|$)|\(cherry picked from |---|#+(?:\s|$)"
@@ -41,7 +48,7 @@ class Trailer:
 
     @property
     def words(self) -> list[str]:
-        return self.value.replace(",", " ").split()
+        return re.sub("[,，、]", " ", self.value).split()
 
     def continues_on(self, line: str) -> bool:
         text = line.strip()
@@ -73,9 +80,10 @@ def find_trailers(message: str) -> list[Trailer]:
     found: list[Trailer] = []
     current, previous = None, ""
     for number, line in enumerate(spoken_lines(message)):
+        line = plain_key(line)
         ours = _OURS.match(line)
         if ours and (current or not _is_prose(ours["key"], number, previous)):
-            current = Trailer(ours["key"], ours["value"], number, _indent(line))
+            current = Trailer(ours["key"], _unquoted(ours), number, _indent(line))
             found.append(current)
         elif current and current.continues_on(line):
             current.lines.append(line.strip())
@@ -92,7 +100,7 @@ def spoken_lines(text: str) -> Iterator[str]:
     """Every line, but blank where the author only shows something: code, a quote, a comment."""
     fence = ""
     in_comment = False
-    for line in re.split(r"\r\n?|\n", text.removeprefix("\ufeff")):
+    for line in re.split(r"\r\n?|\n", _as_meant(text)):
         bare = line.strip()
         if fence:
             fence = "" if bare.startswith(fence) and not bare.strip(fence[0]) else fence
@@ -103,6 +111,36 @@ def spoken_lines(text: str) -> Iterator[str]:
         else:
             line, in_comment = _without_comments(line, in_comment)
             yield "" if bare.startswith(">") else line
+
+
+def plain_key(line: str) -> str:
+    """The key and its colon as ASCII, where a keyboard for another script has typed them."""
+    if line.isascii():
+        return line
+    key, *rest = re.split("[:：﹕꞉∶]", line, maxsplit=1)
+    plain = unicodedata.normalize("NFKC", key)
+    return f"{plain}:{rest[0]}" if rest and _OURS.match(f"{plain}:") else line
+
+
+def _as_meant(text: str) -> str:
+    """Without colour codes and invisible marks, and with a typed line break before a key as one."""
+    text = text if text.isascii() and "\x1b" not in text else re.sub(_UNSEEN, "", text)
+    before_key = rf"(?:{_TYPED_BREAK})+ ?(?=(?:{'|'.join(map(str.title, (*KEYS, 'tags')))})[:：])"
+
+    def mended(line: re.Match[str]) -> str:
+        is_code = line[0].replace("`n", "").count("`") > 1
+        return (
+            line[0]
+            if is_code
+            else re.sub(f"{before_key}|(?:{_TYPED_BREAK}){{2,}}", "\n\n", line[0])
+        )
+
+    return re.sub(rf"(?m)^.*{before_key}.*", mended, text) if re.search(before_key, text) else text
+
+
+def _unquoted(ours: re.Match[str]) -> str:
+    value: str = ours["value"].rstrip()
+    return re.sub("[\"'”’」]$", "", value) if ours["quote"] else value
 
 
 def _without_comments(line: str, in_comment: bool) -> tuple[str, bool]:
@@ -140,7 +178,8 @@ def grouped(trailers: list[Trailer]) -> list[list[Trailer]]:
 
 
 def tags_in(trailer: Trailer) -> list[str]:
-    tags = trailer.value.split(",") if "," in trailer.value else trailer.words
+    listed = re.split("[,，、]", trailer.value)
+    tags = listed if listed[1:] else trailer.words
     return [tag for each in tags if (tag := " ".join(each.split()).lstrip("#"))]
 
 

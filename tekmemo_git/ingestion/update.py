@@ -6,9 +6,9 @@ it again changes nothing.
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 
-from tekmemo_git.git.history import present
+from tekmemo_git.git.history import ancestors_among, present
 from tekmemo_git.git.locks import file_lock
 from tekmemo_git.ingestion.history import HistoryChanges
 from tekmemo_git.ingestion.news import CommitNews, cited_by_proposals
@@ -22,13 +22,15 @@ from tekmemo_git.system.terminal import notice
 
 @retry_on_damage
 def update(
-    workspace: Workspace, pushing: Sequence[str] = (), on_remote: Mapping[str, str] | None = None
+    workspace: Workspace,
+    pushing: Mapping[str, str] | None = None,
+    on_remote: Mapping[str, str] | None = None,
 ) -> list[RecordRow]:
     """Gives the records that it created. `HistoryChanges` explains the arguments."""
     repo = workspace.repo
     with file_lock(repo.state_dir / "capture.lock", workspace.lock_timeout):
         every_commit = reads_every_commit(repo, workspace.plugins)
-        news = CommitNews(workspace, HistoryChanges(repo, every_commit, pushing, on_remote))
+        news = CommitNews(workspace, HistoryChanges(repo, every_commit, pushing or {}, on_remote))
         created = []
         if news.is_due():
             from tekmemo_git.ingestion.apply import apply_news
@@ -42,7 +44,9 @@ def update(
 
 
 @retry_on_damage
-def awaits_remote_branches(workspace: Workspace) -> bool:
-    """Whether deleting or restoring a branch there could change a record."""
+def awaits_remote_branches(workspace: Workspace, deleting: Iterable[str] | None = None) -> bool:
+    """Whether a branch there, or the deletion of these tips, could change a record."""
     proposed, abandoned = cited_by_proposals(workspace.index())
+    if deleting is not None:
+        return bool(ancestors_among(workspace.repo, proposed, deleting))
     return bool(present(workspace.repo, proposed | abandoned))

@@ -20,7 +20,7 @@ STATUSES = (*LIVE_STATUSES, "superseded", "rejected", "withdrawn")
 # In `metadata`: the record came from a commit, and no person has edited or repeated it since.
 CAPTURED = "captured"
 AGENT = "agent"  # The `source` of what is written over MCP.
-CONFLICTED = "memory.conflicted"
+CONFLICTED, PURGED = "memory.conflicted", "memory.purged"
 
 MAX_CONTENT = 100_000
 MAX_JSON_BYTES = 65_536

@@ -43,11 +43,11 @@ class Workspace:
 
     def __init__(
         self,
-        path: str | os.PathLike[str] | None = None,
+        path: Repo | str | os.PathLike[str] | None = None,
         lock_timeout: float = 600,
         as_of: str | None = None,
     ) -> None:
-        self.repo = Repo(path)
+        self.repo = path if isinstance(path, Repo) else Repo(path)
         self.tips = Tips(self.repo)
         self.plugins = Plugins()
         self.lock_timeout = lock_timeout

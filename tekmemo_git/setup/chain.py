@@ -7,6 +7,7 @@ neighbours. So one that looks at its name, or at paths relative to itself, works
 from __future__ import annotations
 
 import os
+import re
 from pathlib import Path
 
 from tekmemo_git.model.errors import MemoError
@@ -14,6 +15,10 @@ from tekmemo_git.setup.places import STAGES, is_ours, script
 from tekmemo_git.system.locations import shipped
 
 DISPLACED = "hooks-before-tekmemo"
+# The first release's hook ends in its `exit`.
+_OURS = re.compile(
+    r'(?ms)^# tekmemo-git stage hook.*?^(?:# End of the tekmemo-git hook|exit "\$status")\n'
+)
 
 
 def take(file: Path) -> bool:
@@ -21,7 +26,9 @@ def take(file: Path) -> bool:
     in_the_way = os.path.lexists(file) and not is_ours(file)
     if in_the_way:
         _displace(file)
-    write_executable(file, script(shipped("hooks") / "stage"))
+    shebang, _, ours = script(shipped("hooks") / "stage").partition("\n")
+    before, after = _around_ours(file) if is_ours(file) else (f"{shebang}\n", "")
+    write_executable(file, before + ours + after)
     return in_the_way
 
 
@@ -29,9 +36,13 @@ def give_back(folder: Path, stage: str) -> bool:
     """Remove our hook for `stage` and restore what it displaced. True if it was there."""
     ours = [each for each in (folder / stage, folder / f"{stage}.legacy") if is_ours(each)]
     for file in ours:
-        file.unlink()
-        if kept := _kept_for(file):
-            kept.rename(file)
+        others = "".join(_around_ours(file))
+        if others.partition("\n")[2].strip():
+            write_executable(file, others)
+        else:
+            file.unlink()
+            if kept := _kept_for(file):
+                kept.rename(file)
     return bool(ours)
 
 
@@ -54,6 +65,18 @@ def write_executable(file: Path, text: str) -> None:
     draft.write_text(text, encoding="utf-8", errors="surrogateescape")
     draft.chmod(0o755)
     draft.replace(file)
+
+
+def renew(folder: Path) -> None:
+    for stage in STAGES:
+        for file in filter(is_ours, (folder / stage, folder / f"{stage}.legacy")):
+            take(file)
+
+
+def _around_ours(file: Path) -> tuple[str, str]:
+    """The lines above and below ours, where other tools may have added theirs."""
+    before, *rest = _OURS.split(script(file), maxsplit=1)
+    return (before, rest[0]) if rest else ("#!/bin/sh\n", "")
 
 
 def _displace(file: Path) -> None:

@@ -99,3 +99,13 @@ def _by_file(repo: Repo, stage: str) -> bool:
     chain = (folder / stage, slot(folder, stage), runner_path(repo))
     chained = is_ours(chain[1]) and all(os.access(each, os.X_OK) for each in chain)
     return chained or called_by_hand(repo, stage)
+
+
+def overwritten(repo: Repo) -> list[str]:
+    """The stages whose file another tool has replaced, going by our files that are left."""
+    folder = own_folder(repo)
+    texts = {stage: script(slot(folder, stage)) for stage in STAGES}
+    if not any(_OUR_MARK in text for text in texts.values()):
+        return []
+    is_served = re.compile(f"{RUNNER}|memo hook|{_MANAGERS.removeprefix('(?i)')}", re.I).search
+    return [stage for stage, text in texts.items() if text and not is_served(text)]

@@ -12,7 +12,7 @@ from tekmemo_git.system.locations import shipped
 
 RUNNER = "tekmemo-hook"
 # Raise this in the script too, whenever an older one would miss work.
-_VERSION = 2
+_VERSION = 3
 
 
 def runner_path(repo: Repo) -> Path:
@@ -39,6 +39,8 @@ def upgrade_runner(repo: Repo) -> None:
         installed = os.fsdecode(runner_path(repo).read_bytes())
         version = re.search(r"(?m)^# Version (\d+)$", installed)
         if not version or int(version[1]) < _VERSION:
-            from tekmemo_git.setup.chain import write_executable
+            from tekmemo_git.setup.chain import renew, write_executable
 
             write_executable(runner_path(repo), runner_text(program_in(installed)))
+            if not (repo.common_dir / "hooks").is_symlink():
+                renew(repo.common_dir / "hooks")

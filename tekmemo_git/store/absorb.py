@@ -6,6 +6,7 @@ from tekmemo_git.git.refs import SHARED
 from tekmemo_git.git.repo import Repo
 from tekmemo_git.model.errors import StoreError
 from tekmemo_git.store.erase import base_across_purge, replace_history, scrub
+from tekmemo_git.store.leftovers import delete_loose_copies
 from tekmemo_git.store.merge import merge
 from tekmemo_git.store.objects import MAX_FILE_BYTES, MissingObjectsError
 from tekmemo_git.store.snapshot import Snapshot, changed_prefixes, changes
@@ -24,7 +25,9 @@ def absorb(store: Store, fetched: str) -> None:
         if merged == ours.commit:
             return
         if ours.commit and ours.epoch < theirs.epoch:
-            replace_history(store, tips, merged, _purged_since(ours, theirs))
+            keys = _purged_since(ours, theirs)
+            replace_history(store, tips, merged, keys)
+            delete_loose_copies(store, keys)
         else:
             store.move({SHARED: (merged, ours.commit)}, "merge fetched memory")
 

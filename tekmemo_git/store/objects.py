@@ -26,6 +26,9 @@ class Blob(NamedTuple):
     name: str
 
 
+Content = bytes | Blob | None
+
+
 class MissingObjectsError(StoreError):
     def __init__(self) -> None:
         super().__init__("part of memory is not in this clone yet; run `git memo sync` to fetch it")
@@ -65,7 +68,7 @@ class Objects:
             raise StoreError(f"{blob.name} is larger than any memory file can be")
         return self._load(blob.id)[1]
 
-    def new_tree(self, base: Tree | None, files: Mapping[str, bytes | None]) -> str:
+    def new_tree(self, base: Tree | None, files: Mapping[str, Content]) -> str:
         """`base` with `files` written into it. None removes a file."""
         return self._build(base, files) or self.write("tree", b"")
 
@@ -79,14 +82,16 @@ class Objects:
                 "check that the disk has room and that you may write to the repository"
             ) from error
 
-    def _build(self, base: Tree | None, files: Mapping[str, bytes | None]) -> str:
+    def _build(self, base: Tree | None, files: Mapping[str, Content]) -> str:
         """Gives nothing for a folder that is left empty."""
-        folders: dict[str, dict[str, bytes | None]] = {}
+        folders: dict[str, dict[str, Content]] = {}
         written: dict[str, tuple[bytes, str]] = {}
         for path, data in files.items():
             name, _, rest = path.partition("/")
             if rest:
                 folders.setdefault(name, {})[rest] = data
+            elif isinstance(data, Blob):
+                written[name] = _FILE, data.id
             else:
                 written[name] = _FILE, "" if data is None else self.write("blob", data)
         for name, inner in folders.items():

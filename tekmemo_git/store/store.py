@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
@@ -55,6 +56,16 @@ class Store:
         )
         return done.stdout.decode().strip()
 
+    def copy_commit(self, tree: str, parents: Sequence[str], author: str, message: str) -> str:
+        """For a rewrite, which cannot afford a process for each commit unless it must sign."""
+        if self.repo.enabled("commit.gpgsign"):
+            name, email, date = re.split(" ?<|> ", author, maxsplit=2)
+            given = {"GIT_AUTHOR_NAME": name, "GIT_AUTHOR_EMAIL": email, "GIT_AUTHOR_DATE": date}
+            return self.new_commit(tree, parents, message, author=given)
+        header = [f"tree {tree}", *(f"parent {each}" for each in parents), f"author {author}"]
+        lines = [*header, f"committer {self._committer}", "", message, ""]
+        return self.objects.write("commit", "\n".join(lines).encode())
+
     def move(self, moves: Mapping[str, tuple[str, str | None]], reason: str) -> None:
         """Swap each ref from its old tip to its new one, all or none. Needs the lock."""
         assert self._lock is not None
@@ -75,6 +86,11 @@ class Store:
                 return
             if not (may_retry and clear_stale_ref_locks(self.repo.common_dir, *moves)):
                 raise GitError(f"memory was not changed: {error_line(done.stderr)}")
+
+    @cached_property
+    def _committer(self) -> str:
+        found = self.repo.run("var", "GIT_COMMITTER_IDENT", env=self._fallback_identity)
+        return found.stdout.decode(errors="replace").strip()
 
     @cached_property
     def _fallback_identity(self) -> dict[str, str]:

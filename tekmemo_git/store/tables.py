@@ -65,13 +65,15 @@ class Table(Generic[R]):
     def page_path(self, prefix: str) -> str:
         return "/".join((self.path, *prefix)) + self.suffix
 
-    def read_page(self, data: bytes, prefix: str) -> Page:
+    def entries_in(self, data: bytes) -> list[str]:
         # We never write a carriage return, so one can only be an editor's.
-        text = data.decode("utf-8-sig", "surrogateescape").replace("\r\n", "\n")
+        return self.split(data.decode("utf-8-sig", "surrogateescape").replace("\r\n", "\n"))
+
+    def read_page(self, data: bytes, prefix: str) -> Page:
         page: Page = {}
-        for chunk in self.split(text):
+        for chunk in self.entries_in(data):
             try:
-                row = self._read_row(chunk)
+                row = self.read_row(chunk)
                 key = row[self.key]
                 if key in page or not digest(key).startswith(prefix):
                     raise ValueError(f"its {self.key} is repeated, or belongs on another page")
@@ -83,7 +85,7 @@ class Table(Generic[R]):
     def write_page(self, entries: list[Entry]) -> bytes:
         return self.join([entry.text for entry in entries]).encode(errors="surrogateescape")
 
-    def _read_row(self, text: str) -> Json:
+    def read_row(self, text: str) -> Any:
         if len(text) > _MAX_ENTRY:
             raise ValueError("it is too large")
         row: Json = self.decode(text)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping
 
 from tekmemo_git.ingestion.update import awaits_remote_branches, update
 from tekmemo_git.records.repair import repair_statuses
@@ -13,7 +13,7 @@ from tekmemo_git.sync.transport import Transport
 def follow_remote_branches(
     workspace: Workspace,
     transport: Transport,
-    pushing: Sequence[str] = (),
+    pushing: Mapping[str, str] | None = None,
     deleting: Collection[str] = (),
 ) -> None:
     """The remote is asked only while one of its branches holds a proposal."""

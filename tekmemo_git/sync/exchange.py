@@ -8,13 +8,15 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import TypedDict
 
+from tekmemo_git.git.branches import pushed_tips
 from tekmemo_git.git.refs import SHARED, tracking_ref
 from tekmemo_git.git.remote import connect, remote_ref, remotes
 from tekmemo_git.git.repo import Repo
-from tekmemo_git.model.errors import GitError, MemoError, StoreError
+from tekmemo_git.model.errors import MemoError, StoreError
+from tekmemo_git.records.repair import repair_statuses
 from tekmemo_git.records.workspace import Workspace
 from tekmemo_git.store.absorb import absorb
-from tekmemo_git.sync.transport import Transport
+from tekmemo_git.sync.transport import BehindError, Transport
 
 _ATTEMPTS = 10
 
@@ -31,12 +33,10 @@ def fetch(workspace: Workspace, unattended: bool = False) -> str | None:
 
 
 def sync(
-    workspace: Workspace,
-    unattended: bool = False,
-    before_sending: Callable[[Transport], object] | None = None,
+    workspace: Workspace, before_sending: Callable[[Transport], object] | None = None
 ) -> Synced:
     repo = workspace.repo
-    transport = open_transport(repo, unattended)
+    transport = open_transport(repo)
     before = repo.commit_id(SHARED)
     theirs = pull(workspace, transport)
     own = repo.commit_id(SHARED)
@@ -46,6 +46,17 @@ def sync(
     sent = _push(workspace, transport, theirs)
     received = own != before or repo.commit_id(SHARED) != ready
     return {"remote": transport.remote, "received": received, "sent": sent}
+
+
+def send(workspace: Workspace, transport: Transport) -> None:
+    """Each connection may cost a touch of a hardware key. This makes none if there is nothing new,
+    and one unless a teammate has pushed memory since the last fetch."""
+    repo = workspace.repo
+    workspace.index()  # Merges what a pull has brought.
+    theirs = repo.commit_id(tracking_ref(transport.remote))
+    last = repo.text("rev-list", "-1", "--format=%s", SHARED, "--", check=False)
+    if theirs or not last.endswith("\ninit"):  # An empty memory is nothing to send.
+        _push(workspace, transport, theirs)
 
 
 def open_transport(repo: Repo, unattended: bool = False) -> Transport:
@@ -84,11 +95,12 @@ def _push(workspace: Workspace, transport: Transport, theirs: str | None) -> boo
         try:
             transport.push(ours)
             break
-        except GitError:
-            time.sleep(random.uniform(0.05, 0.15 * attempt))
+        except BehindError:
+            time.sleep(random.uniform(0.05, 0.15) * (attempt - 1))
             before, theirs = theirs, pull(workspace, transport)
             if theirs == before or attempt == _ATTEMPTS:
                 raise
+            repair_statuses(workspace)
     return True
 
 
@@ -102,7 +114,7 @@ def _refuse_to_undo_purge(workspace: Workspace, remote: str, ours: str, theirs: 
 def _would_be_first_branch(transport: Transport) -> bool:
     """Hosts make the first branch that they receive the default one."""
     as_branch = remote_ref(transport.repo).startswith("refs/heads/")
-    return as_branch and not transport.tip("refs/heads/*")
+    return as_branch and not pushed_tips(transport.repo) and not transport.tip("refs/heads/*")
 
 
 def _only_one_with_memory(repo: Repo, names: list[str], unattended: bool) -> str | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import subprocess
 import tempfile
 import time
@@ -10,7 +11,8 @@ from tekmemo_git.git.locks import clear_stale_ref_locks
 from tekmemo_git.git.refs import tracking_ref
 from tekmemo_git.git.remote import refspec, remote_ref, without_credentials
 from tekmemo_git.git.repo import Repo, error_line
-from tekmemo_git.model.errors import GitError
+from tekmemo_git.git.site import is_same_place
+from tekmemo_git.model.errors import GitError, MemoError
 from tekmemo_git.store.absorb import is_cut_short
 from tekmemo_git.system.processes import detached, stop_with_children
 
@@ -29,6 +31,12 @@ _PUSH = ("push", "--porcelain", "--no-verify", "--no-follow-tags", "--no-recurse
 # `--unshallow` would also fetch the whole history of the user's code.
 _EVERY_COMMIT = "--depth=1000000000"
 _MAX_TREE_DEPTH = 20
+# Git's own refusals, and the words of servers for a push that lost a race.
+_BEHIND = r"\[rejected\]|lock|failed to update|incorrect old value|already exists|but expected"
+
+
+class BehindError(GitError):
+    """A push was refused because the remote's ref is not where we last saw it."""
 
 
 class Transport:
@@ -72,8 +80,20 @@ class Transport:
         ref = remote_ref(self.repo)
         lease = [f"--force-with-lease={ref}:{replacing}"] if replacing else []
         not_a_mirror = ("-c", f"remote.{self.remote}.mirror=false")
-        self._git(*not_a_mirror, *_PUSH, *lease, "--", self.remote, f"{commit}:{ref}")
+        self._git(*not_a_mirror, *_PUSH, *lease, "--", self._push_target(), f"{commit}:{ref}")
         self.repo.run("update-ref", tracking_ref(self.remote), commit, check=False)
+
+    def _push_target(self) -> str:
+        """Never a fork or a mirror that `pushurl` names: nobody would fetch memory from there."""
+        url = self.repo.text("remote", "get-url", "--", self.remote)
+        targets = self.repo.text("remote", "get-url", "--push", "--all", "--", self.remote)
+        same = [each for each in targets.split("\n") if is_same_place(self.repo, each, url)]
+        if not same:
+            raise MemoError(
+                f"{self.remote} pushes to another place than it fetches from, so memory stays "
+                "here; to share it, add a remote for one of them and `git memo init --remote NAME`"
+            )
+        return same[0] if "\n" in targets else self.remote
 
     def _fetch_missing_objects(self, tip: str) -> None:
         """A plain fetch in a partial clone left them out, and only asking by id brings them."""
@@ -104,7 +124,8 @@ class Transport:
             output = out.read().decode(errors="replace")
             if process.returncode:
                 cause = _cause(output, err.read())
-                raise GitError(without_credentials(f"cannot sync with {self.remote}: {cause}"))
+                error = BehindError if re.search(_BEHIND, output + cause) else GitError
+                raise error(without_credentials(f"cannot sync with {self.remote}: {cause}"))
             return output
 
     def _wait(self, process: subprocess.Popen[bytes], stdin: bytes) -> None:

@@ -3,7 +3,7 @@ import random
 import pytest
 
 from benchmarks.gate_cases import expand
-from tekmemo_git.gate.sources import staged_paths
+from tekmemo_git.gate.staged import staged_files
 from tekmemo_git.git.repo import Repo
 from tests.support import Clone, fake_token
 
@@ -43,7 +43,7 @@ def test_removing_renaming_or_editing_beside_a_secret_passes(repo, scan):
     repo.git("mv", "old.py", "new.py")
     stage(repo, {"gone.py": "first\n", "near.py": LEAK + "last\n"})
     assert scan("--staged") == []
-    assert staged_paths(Repo(repo.path)) == ["gone.py", "near.py", "new.py", "old.py"]
+    assert list(staged_files(Repo(repo.path))) == ["gone.py", "near.py", "new.py", "old.py"]
 
 
 def test_a_new_key_under_an_unchanged_header_is_caught(repo, scan):

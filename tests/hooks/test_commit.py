@@ -26,7 +26,7 @@ def test_an_ordinary_commit_writes_nothing_and_prints_nothing(hooked, python_sta
     stage(hooked, "app.py", "print(1)\n")
     assert commit(hooked, "-m", "fix: print a number") == ""
     assert state(hooked) == before
-    assert starts() == ["pre-commit", "commit-msg"]
+    assert starts() == ["commit"]
 
 
 def test_the_first_commit_is_gated_and_captured(repo):

@@ -52,7 +52,7 @@ def test_installing_twice_runs_each_hook_once_and_uninstall_restores_the_bytes(
     assert problems(repo) == []
     starts = python_starts(repo)
     assert commit(repo, "--allow-empty", "-m", "Start") == "theirs\n"
-    assert starts() == ["pre-commit", "commit-msg"]
+    assert starts() == ["commit"]
     assert is_gated(repo)
     stage(repo, "app.py", "1\n")
     repo.write("refuse", "")

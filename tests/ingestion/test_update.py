@@ -226,7 +226,7 @@ def test_a_rewrite_never_takes_what_a_person_wrote(alone, branch, touch):
 def test_an_edited_pending_record_is_retied_and_shared_as_edited(clone):
     edit(clone.workspace(), KEY, {"content": "Queue jobs in Postgres 16, not Redis."})
     amend(clone)
-    (record,) = settle(clone, pushing=[head(clone)]).values()
+    (record,) = settle(clone, pushing={"refs/heads/main": head(clone)}).values()
     assert "Redis" in record["content"]
     assert (commits_of(record), "pending" in record) == ([head(clone)], False)
 

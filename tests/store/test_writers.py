@@ -43,6 +43,7 @@ def test_eight_writers_with_some_killed_lose_no_acknowledged_write(repo):
         acknowledged += writer.communicate()[0].split()
 
     assert [writer.returncode for writer in survivors] == [0] * 5
+    assert [writer.returncode for writer in victims] == [-signal.SIGKILL] * 3
     assert len(acknowledged) >= 33
     assert set(acknowledged) <= set(repo.records())
     repo.git("fsck", "--strict")

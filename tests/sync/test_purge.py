@@ -5,6 +5,7 @@ import pytest
 from tekmemo_git.graph.edges import put_edge
 from tekmemo_git.graph.nodes import put_node
 from tekmemo_git.records.edit import edit, forget
+from tests.kills import kill_at_each_step
 from tests.support import sync_all
 
 LEAK = "The vault opens to the word swordfishes."
@@ -105,3 +106,31 @@ def test_what_a_model_made_from_the_record_goes_with_it(repo):
     repo.memo("purge", "leak", "--yes")
 
     assert not on_disk(repo)
+
+
+def test_a_purge_that_is_killed_at_any_step_is_finished_by_the_next(remote, leaked):
+    ann, _ = leaked
+    for _ in kill_at_each_step(ann, "purge", "leak", "--yes", afresh=[remote]):
+        ann.memo("purge", "leak", "--yes")
+        assert not (on_disk(ann) or in_history(remote))
+        assert set(ann.records()) == {"first", "after"}
+
+
+def test_packed_copies_go_too_and_dangling_work_stays(leaked):
+    ann, _ = leaked
+    dangling = ann.commit("Work that is then dropped", {"work.txt": "precious\n"})
+    ann.git("gc", "-q")
+    ann.git("reset", "-q", "--hard", "HEAD~1")
+    ann.git("reflog", "expire", "--expire=all", "--all")
+    ann.memo("purge", "leak", "--yes")
+    assert not on_disk(ann)
+    assert ann.git("show", f"{dangling}:work.txt") == "precious"
+
+
+def test_it_fails_while_another_ref_has_the_text(leaked):
+    ann, _ = leaked
+    ann.git("update-ref", "refs/backup", "refs/memo/main")
+    assert "refs/backup" in ann.memo("purge", "leak", "--yes", code=1).stderr
+    ann.git("update-ref", "-d", "refs/backup")
+    ann.memo("purge", "leak", "--yes")
+    assert not on_disk(ann)

@@ -6,7 +6,7 @@ import pytest
 
 from tekmemo_git.model.errors import MemoError
 from tekmemo_git.store import absorb
-from tekmemo_git.sync.exchange import sync
+from tekmemo_git.sync.exchange import open_transport, send, sync
 from tests.support import Clone, rewrite_memory, sync_all
 
 INIT = ("init", "--no-model", "--no-hooks")
@@ -149,7 +149,7 @@ def test_instead_of_and_an_ssh_command_work_as_in_git(remote, team, tmp_path):
     ann.git("remote", "set-url", "origin", "work:project")
     key = ann.remember(LATER)
 
-    sync(ann.workspace(), unattended=True)
+    send(ann.workspace(), open_transport(ann.workspace().repo, unattended=True))
 
     assert key in remote.records()
 
@@ -159,8 +159,9 @@ def test_an_unattended_sync_gives_up_on_a_remote_that_hangs(team, tmp_path):
     ann.git("config", "core.sshCommand", script(tmp_path / "ssh", "sleep 600"))
     ann.git("config", "memo.syncTimeout", "1")
     ann.git("remote", "set-url", "origin", "ssh://localhost/project")
+    ann.remember(LATER)
     with pytest.raises(MemoError, match="in time"):
-        sync(ann.workspace(), unattended=True)
+        send(ann.workspace(), open_transport(ann.workspace().repo, unattended=True))
 
 
 def test_a_refusal_is_reported_in_the_remotes_words(remote, team):

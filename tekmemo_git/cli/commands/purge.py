@@ -36,8 +36,6 @@ def run(args: Namespace) -> None:
         there = f" and on {result['remote']}" if result["remote"] else ""
         print(printable(f"Purged {key} from memory's history here{there}"))
     notice("rotate the secret now: other clones and the host may still hold copies")
-    if result["packedObjects"]:
-        notice("an unreachable copy is still packed here; `git gc --prune=now` removes it")
 
 
 def _confirm(key: str) -> None:

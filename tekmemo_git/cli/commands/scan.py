@@ -7,12 +7,12 @@ from tekmemo_git.cli import options
 from tekmemo_git.cli.output import print_json
 from tekmemo_git.gate import sources
 from tekmemo_git.gate.engine import Finding, Gate
-from tekmemo_git.gate.policy import Policy
+from tekmemo_git.gate.policy import POLICY_FILE, Policy
 from tekmemo_git.gate.report import describe, print_advice, print_skipped
 from tekmemo_git.git.repo import Repo
 from tekmemo_git.model.errors import MemoError
 from tekmemo_git.plugins.manager import Plugins
-from tekmemo_git.system.terminal import printable
+from tekmemo_git.system.terminal import counted, notice, printable
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -20,6 +20,8 @@ def configure(parser: ArgumentParser) -> None:
     what.add_argument("--staged", action="store_true", help="the lines that the next commit adds")
     what.add_argument("--range", metavar="A..B", help="each commit's added lines and message")
     what.add_argument("paths", nargs="*", default=[], metavar="PATH", help="files and folders")
+    help = "allow every value that is found, in .tekmemo.toml"
+    parser.add_argument("--accept", action="store_true", help=help)
     options.add_json(parser)
 
 
@@ -29,9 +31,16 @@ def run(args: Namespace) -> int:
     if args.json:
         print_json({"results": [_as_json(finding) for finding in findings]})
     elif findings:
-        print(printable("\n".join(map(describe, findings))), flush=True)
+        print(printable("\n".join(describe(findings))), flush=True)
+    if findings and args.accept:
+        from tekmemo_git.gate.accept import accept
+
+        allowed = counted(accept(Repo(), findings), "value")
+        notice(f"allowed {allowed} in {POLICY_FILE}; commit it, and rotate any that is real")
+    elif findings and not args.json:
         print_advice(findings)
-    return 1 if findings else 0
+        notice("`git memo scan --accept` allows all of these at once")
+    return 1 if findings and not args.accept else 0
 
 
 def _scan_paths(paths: list[str]) -> sources.Scan:
