@@ -35,6 +35,7 @@ _NUMBERING = re.compile(
     r"(?:-[A-Z]\w*)?[ _#-]*(?:\d+|[XN]{3,}|(?=:))\]?[\s.:)–—-]*|^\d+\s*[.:)–—-](?!\d)\s*|^0\d+ +",
     re.I,
 )
+_DATED = r"\s*[(\[–—-]\s*\d{4}-\d\d-\d\d[)\]]?$"
 _DATE_FORMATS = ("%Y %m %d", "%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y")
 
 
@@ -42,10 +43,17 @@ _DATE_FORMATS = ("%Y %m %d", "%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y")
 class Adr:
     file: Path
     document: Document
+    label: str = ""  # Such as "ADR-002", where one file holds several.
+
+    @property
+    def key(self) -> tuple[Path, str]:
+        return self.file, str(self.number) if self.label else ""
 
     @property
     def name(self) -> str:
         """The file's name, or its folder's where each record has one."""
+        if self.label:
+            return self.label
         return self.file.parent.name if self._is_index else self.file.stem
 
     @cached_property
@@ -58,6 +66,11 @@ class Adr:
     @cached_property
     def title(self) -> str:
         written = re.sub(r"[*`]", "", self.document.title).strip()
+        written = (
+            re.sub(_DATED, "", written.removeprefix(self.label).lstrip(" .:)]–—-"))
+            if self.label
+            else written
+        )
         return (_NUMBERING.sub("", written) or written or self.name)[:200]
 
     @property
@@ -98,7 +111,13 @@ class Adr:
     def date(self) -> str | None:
         said = self.document.value(_DATE)
         in_name = re.match(r"(\d{4})-?(\d\d)-?(\d\d)", self.name)
-        candidates = (said, self.stated_status, " ".join(in_name.groups()) if in_name else "")
+        in_title = "".join(re.findall(_DATED, self.document.title))
+        candidates = (
+            said,
+            in_title,
+            self.stated_status,
+            " ".join(in_name.groups()) if in_name else "",
+        )
         return next(filter(None, map(_first_date, candidates)), None)
 
     @property
@@ -129,7 +148,7 @@ class Adr:
 
     @property
     def _is_index(self) -> bool:
-        return self.file.stem.lower() in _INDEX_NAMES
+        return not self.label and self.file.stem.lower() in _INDEX_NAMES
 
     @property
     def _is_template(self) -> bool:

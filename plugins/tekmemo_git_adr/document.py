@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 import yaml
 from markdown_it import MarkdownIt
@@ -18,6 +18,11 @@ _MARKDOWN = MarkdownIt().disable("inline")
 _FRONT_MATTER = re.compile(r"\s*(---|\+\+\+)[ \t]*\n(.*?)\n\1[ \t]*(?:\n|$)", re.S)
 _UNSEEN = re.compile(r"(?<!`)<!--.*?(?:-->|\Z)|data:image/[\w+;,/=]+", re.S)
 _ONE_ROW_TABLE = re.compile(r"^(\|.*)\n\|[-|: ]+\n(\|.*)", re.M)
+_LABEL = re.compile(r"\W{0,3}((?:ADR|A?D|DR|DEC|Decision)[ _#-]*\d{1,6})(?!\.?\d|-\d)", re.I)
+_BOLD_LABEL = re.compile(
+    r"(?im)^(?:[-*] )?\*\*(context|decision|rationale|consequences|alternatives[\w ]*)"
+    r"(?::\*\*|\*\*:?) *"
+)
 _FIELD = re.compile(r"[\s>|*_+-]*([^\W\d_][\w -]{0,24}?)[\s*_]*[:：|=][\s*_:|]*(.*)")
 
 
@@ -61,6 +66,25 @@ def parse(text: str, suffix: str) -> Document:
         lead = Section("", 0, f"{lead.text}\n{first.text}", f"{lead.prose}\n{first.prose}")
     headings = "\n".join(each.heading for each in sections[:4])
     return Document(title, line_fields(f"{lead.prose}\n{headings}") | fields, lead, sections)
+
+
+def numbered_parts(text: str, suffix: str) -> list[tuple[str, Document]]:
+    """Each record of a log that is kept in one file, with its label."""
+    sections = list(_sections(_UNSEEN.sub("", as_markdown(text, suffix))))
+    labels = [_LABEL.match(re.sub("[*`]", "", each.heading)) for each in sections]
+    level = min((s.level for s, label in zip(sections, labels, strict=True) if label), default=0)
+    parts = []
+    for at, (section, label) in enumerate(zip(sections, labels, strict=True)):
+        if label and section.level == level:
+            under = takewhile(lambda each: each.level > level, sections[at + 1 :])
+            body = "\n".join([section.text, *(f"## {each.heading}\n{each.text}" for each in under)])
+            titled = f"# {section.heading}\n{_BOLD_LABEL.sub(_as_heading, body)}"
+            parts.append((label[1], parse(re.sub(r"\n+[-*_]{3,}\s*\Z", "", titled), ".md")))
+    return parts
+
+
+def _as_heading(label: re.Match[str]) -> str:
+    return f"\n## {label[1]}\n\n"
 
 
 def line_fields(text: str) -> dict[str, str]:

@@ -25,7 +25,9 @@ _ONE_ASPECT = re.compile(
 )
 _END_OF_CLAUSE = re.compile(r"; |(?<!\d)\. (?=[A-Z])|(?i:\b(?:amended|super[sc]ede[sd]) )")
 _LINK_SECTION = re.compile(r"links?|related.*|references|more information|super[sc]ede.*")
-_NUMBER = re.compile(r"(?:\bADR[\s_#-]*|^[\W_]*|(?:,|\band|&) \W*)(\d{1,6})(?![\d/]|-\d\d-)", re.I)
+_NUMBER = re.compile(
+    r"(?:\b(?:ADR|A?D|DR|DEC)[\s_#-]*|^[\W_]*|(?:,|\band|&) \W*)(\d{1,6})(?![\d/]|-\d\d-)", re.I
+)
 
 
 class Links:
@@ -38,8 +40,8 @@ class Links:
             self._pairs += [(adr, new) for new in _named(_mentions(_REPLACED_BY, lines), adr, adrs)]
         self._pairs = [(old, new) for old, new in self._pairs if not _stands_in_part(old)]
 
-    def predecessors(self, adr: Adr) -> list[Path]:
-        return sorted({old.file for old, new in self._pairs if new is adr})
+    def predecessors(self, adr: Adr) -> list[tuple[Path, str]]:
+        return sorted({old.key for old, new in self._pairs if new is adr})
 
     def status_of(self, adr: Adr) -> str:
         """Its own status, unless a record that came into force has replaced it."""
@@ -78,6 +80,7 @@ def _named(mentions: list[str], source: Adr, adrs: list[Adr]) -> Iterator[Adr]:
         named = _by_name(mention, others) or _by_number(mention, others)
         # Numbers repeat from one log to the next, so a match in another counts only if alone.
         beside = [adr for adr in named if adr.folder == source.folder]
+        beside = [adr for adr in beside if adr.file == source.file] or beside
         yield from beside or (named if len(named) == 1 else [])
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import os
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -14,7 +15,7 @@ from tekmemo_git_jsonl import read_text
 from tekmemo_git import ImportItem, MemoError
 from tekmemo_git_adr import is_document, status
 from tekmemo_git_adr.adr import Adr
-from tekmemo_git_adr.document import parse
+from tekmemo_git_adr.document import numbered_parts, parse
 from tekmemo_git_adr.links import Links
 
 _LONGEST_CONTENT = 99_000
@@ -30,7 +31,7 @@ def import_log(path: Path, root: Path) -> Iterator[ImportItem]:
     wanted: list[Adr] = []
     for file in [path] if path.is_file() else _documents_in(path):
         try:
-            wanted += filter(lambda adr: adr.is_record, [_read(file)])
+            wanted += filter(lambda adr: adr.is_record, _read(file))
         except MemoError as error:
             yield ImportItem("invalid", str(error).replace(f"{file}:", "line "), _name(file, root))
     if not wanted:
@@ -50,15 +51,17 @@ def _record(adr: Adr, links: Links, root: Path) -> dict[str, Any]:
     if len(content) > _LONGEST_CONTENT:
         content = f"{content[:_LONGEST_CONTENT]}…\n\n(The rest is in the file.)"
     return {
-        "id": _record_id(name),
+        "id": _record_id(*adr.key, root),
         "kind": "decision",
         "title": adr.title,
         "content": content,
         "tags": adr.tags,
         "source": "adr",
-        "sourceRefs": [{"sourceType": "doc", "path": name}],
+        "sourceRefs": [
+            {"sourceType": "doc", "path": name} | ({"title": adr.label} if adr.label else {})
+        ],
         "status": links.status_of(adr),
-        "supersedes": [_record_id(_name(file, root)) for file in links.predecessors(adr)],
+        "supersedes": [_record_id(*key, root) for key in links.predecessors(adr)],
         "createdAt": adr.date,
     }
 
@@ -67,7 +70,8 @@ def _name(file: Path, root: Path) -> str:
     return Path(os.path.relpath(file, root)).as_posix()
 
 
-def _record_id(name: str) -> str:
+def _record_id(file: Path, part: str, root: Path) -> str:
+    name = _name(file, root) + (part and f"#{part}")
     return "adr_" + hashlib.sha256(os.fsencode(name)).hexdigest()[:16]
 
 
@@ -91,12 +95,19 @@ def _is_own_document(file: Path) -> bool:
 def _readable(files: list[Path]) -> Iterator[Adr]:
     for file in filter(_is_own_document, files):
         with suppress(MemoError):
-            if (adr := _read(file)).is_record:
-                yield adr
+            yield from (adr for adr in _read(file) if adr.is_record)
 
 
-def _read(file: Path) -> Adr:
+def _read(file: Path) -> list[Adr]:
+    """A file with a number of its own is one record, whatever others its headings name."""
     try:
-        return Adr(file, parse(read_text(file), file.suffix.lower()))
+        text, suffix = read_text(file), file.suffix.lower()
+        whole = Adr(file, parse(text, suffix))
+        parts = numbered_parts(text, suffix) if whole.number is None else []
+        is_log = len(parts) > 1 or (parts and re.search("(?i)decision|adr", file.stem))
+        # An index has a heading for each record too, with only a link beneath it.
+        found = {label: Adr(file, each, label) for label, each in parts} if is_log else {}
+        is_index = not any(each.has_layout or "](" not in each.content for each in found.values())
+        return [whole] if is_index else [*found.values()]
     except RecursionError:
         raise MemoError("its markup is nested too deeply; flatten it") from None

@@ -7,6 +7,7 @@ _IN_ADR_FOLDER = re.compile(
     r"|adr[-_]?\d[^/]*$|architecture/\d{3,}-[^/]*$)",
     re.I,
 )
+_LOG = re.compile(r"(?:^|/)(?:adrs?|(?:\w+[-_])?decision(?:s|[-_]?log|[-_]?records))\.\w+$", re.I)
 _DOCUMENT = re.compile(r".*\.(?:mdx?|markdown|rst|adoc|asciidoc)", re.I)
 # What lies in these is another project's, or a sample.
 _NOT_OURS = {"..", "vendor", "node_modules", "third_party", "testdata", "fixtures", "examples"}
@@ -15,4 +16,11 @@ _NOT_OURS = {"..", "vendor", "node_modules", "third_party", "testdata", "fixture
 def is_adr(name: str) -> bool:
     parts = name.split("/")
     is_ours = parts[0] != "" and _NOT_OURS.isdisjoint(parts)
-    return is_ours and bool(_DOCUMENT.fullmatch(name) and _IN_ADR_FOLDER.search(name))
+    return is_ours and bool(
+        _DOCUMENT.fullmatch(name) and (_IN_ADR_FOLDER.search(name) or is_log(name))
+    )
+
+
+def is_log(name: str) -> bool:
+    """Whether it may hold several. If it does not, it is no record itself."""
+    return bool(_LOG.search(name)) and not _IN_ADR_FOLDER.search(name)

@@ -16,7 +16,8 @@ from tekmemo_git.git.history import commits_by_id
 from tekmemo_git.git.renames import renames_between
 from tekmemo_git.git.repo import Repo
 from tekmemo_git.git.reverts import reverted_by
-from tekmemo_git.ingestion.adr_paths import is_adr
+from tekmemo_git.ingestion.adr_origins import first_commits, first_to_write
+from tekmemo_git.ingestion.adr_paths import is_adr, is_log
 from tekmemo_git.model.paths import folders_above
 from tekmemo_git.model.values import Commit, ImportItem
 from tekmemo_git.records.workspace import Workspace
@@ -38,13 +39,23 @@ class Adrs:
         self._repo, self._commit = workspace.repo, commit
         self._files = _files(self._repo, commit)
         self.names = [name for name in self._files if is_adr(name)]
-        self._items = {item.where: item for item in self._import(workspace)} if self.names else {}
+        self._items = self._import(workspace) if self.names else []
 
     def read(self, names: Iterable[str]) -> list[Adr]:
         """Leaves out a file that is no record, such as a template."""
-        items = [self._items[name] for name in names if name in self._items]
-        added_by = self._first_commits([item.where for item in items]) if items else {}
-        return [self._adr(item, added_by.get(item.where)) for item in items]
+        wanted = set(names)
+        items = [item for item in self._items if item.where in wanted]
+        added_by = first_commits(self._repo, self._commit, {item.where for item in items})
+        in_logs = {
+            name: first_to_write(self._repo, self._commit, name)
+            for name in {item.where for item in items if label(item)}
+        }
+        return [
+            self._adr(
+                item, in_logs.get(item.where, {}).get(label(item)) or added_by.get(item.where)
+            )
+            for item in items
+        ]
 
     def has_ended(self, name: str) -> bool:
         """Whether a file that is gone was renamed or reverted. A deleted one may still hold."""
@@ -66,7 +77,8 @@ class Adrs:
                     self._repo.run("cat-file", "blob", self._files[name]).stdout
                 )
             items = workspace.plugins.first("memo_import", path=root, format="adr", root=root) or ()
-        return [item for item in items if item.type in ("record", "invalid")]
+        found = (item for item in items if item.type in ("record", "invalid"))
+        return [item for item in found if label(item) or not is_log(item.where)]
 
     def _adr(self, item: ImportItem, added_by: Commit | None) -> Adr:
         if item.type != "record":
@@ -91,7 +103,7 @@ class Adrs:
     @cached_property
     def _code(self) -> dict[str, str]:
         """Each file and folder outside the ADRs' own, by every name that means it alone."""
-        own = {posixpath.dirname(name) for name in self.names} - {""}
+        own = {posixpath.dirname(name) for name in self.names if not is_log(name)} - {""}
         files = [
             name
             for name in self._files
@@ -102,14 +114,11 @@ class Adrs:
         folders = {folder for name in files for folder in folders_above(name)[:-1]} - own
         return unique | {path: path for path in (*files, *folders)}
 
-    def _first_commits(self, names: Iterable[str]) -> dict[str, Commit]:
-        folders = {f":(top,literal){posixpath.dirname(name)}" for name in names}
-        newest_first = self._repo.text(
-            "rev-list", "--no-merges", self._commit, "--", *folders
-        ).split()
-        return {
-            path: each for each in commits_by_id(self._repo, newest_first) for path in each.paths
-        }
+
+def label(item: ImportItem) -> str:
+    """Its number as written, if it is one of several in its file."""
+    refs = item.value.get("sourceRefs") if item.type == "record" else None
+    return str(refs[0].get("title", "")) if refs else ""
 
 
 def adr_blobs(repo: Repo, commit: str) -> dict[str, str]:

@@ -2,12 +2,32 @@
 
 from __future__ import annotations
 
+from pathlib import Path
+
+from tekmemo_git.ingestion.adrs import Adr, label
 from tekmemo_git.ingestion.batches import Batches, Recorded
+from tekmemo_git.ingestion.mirror import write_adr
 from tekmemo_git.ingestion.recorder import MERGED
 from tekmemo_git.model.errors import MemoError
 from tekmemo_git.records.workspace import Workspace
 
 _LONGEST_TEXT = 2_000_000
+
+
+def ingest_log(workspace: Workspace, file: Path, dry_run: bool) -> Recorded | None:
+    """For a file of numbered decision records, which have statuses. None for any other."""
+    found = workspace.plugins.first(
+        "memo_import", path=file, format="adr", root=workspace.repo.root
+    )
+    items = [each for each in found or () if each.type == "record" and label(each)]
+    if not items:
+        return None
+    batches = Batches(workspace, "ingest", dry_run)
+    with batches.recording() as recorder:
+        for item in items:
+            write_adr(recorder, Adr(item, None, []), {})
+            recorder.note(item.value["id"])
+    return batches.outcome()
 
 
 def ingest(
@@ -17,7 +37,7 @@ def ingest(
     if len(text) > _LONGEST_TEXT:
         raise MemoError(f"the text is over {_LONGEST_TEXT:,} characters; ingest it in parts")
     batches = Batches(workspace, "ingest", dry_run)
-    found = batches.reader.of_text(text, path or "the text")
+    found = batches.reader.of_text(text, path or "the text", document=path or "")
     with batches.recording() as recorder:
         for each in found:
             each.record["source"] = "ingest"

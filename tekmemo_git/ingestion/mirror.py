@@ -32,9 +32,9 @@ def mirror_shared(
     change, stored = recorder.change, _records_by_file(recorder.change)
     wanted = [name for name in adrs.names if changed is None or name in changed or name in stored]
     for adr in adrs.read(wanted):
-        _write(recorder, adr, News(is_shared=True))
-    for name in stored.keys() - {*adrs.names}:
-        record = stored[name]
+        write_adr(recorder, adr, News(is_shared=True))
+    gone = stored.keys() - {*adrs.names}
+    for name, record in ((file, each) for file in gone for each in stored[file]):
         is_asked = (changed is None or name in changed) and record["status"] in LIVE_STATUSES
         if is_asked and (name in dropped or adrs.has_ended(name)):
             # Without its file's digest, a record comes back if the file does.
@@ -62,23 +62,22 @@ def mirror_private(
             n for n in latest if latest[n] == commit and (is_merged or n not in {*known, *shared})
         ]
         gone = [name for name in names if name in shared and name not in adrs.names]
-        news |= {
-            shared[name]["id"]: News(said="withdrawn") for name in gone if adrs.has_ended(name)
-        }
+        ended = (record for name in gone if adrs.has_ended(name) for record in shared[name])
+        news |= {record["id"]: News(said="withdrawn") for record in ended}
         for adr in adrs.read(names):
             said = adr.item.value.get("status", "active") if adr.item.type == "record" else None
-            if adr.item.where in shared:
-                news |= {shared[adr.item.where]["id"]: News(said=said)} if said else {}
-            else:
+            if said and change.shared.get(NOTES, adr.item.value.get("id", "")):
+                news[adr.item.value["id"]] = News(said=said)
+            elif said or adr.item.where not in shared:
                 proposal = News(said="proposed") if said == "active" and not is_merged else News()
-                kept.add(_write(recorder, adr, proposal | {"is_shared": False}))
+                kept.add(write_adr(recorder, adr, proposal | {"is_shared": False}))
     for record in change.index.pending_records():
         if record.get("source") == "adr" and record["id"] not in kept:
             change.drop_pending(record["id"])
     return news
 
 
-def _write(recorder: Recorder, adr: Adr, news: News) -> str | None:
+def write_adr(recorder: Recorder, adr: Adr, news: News) -> str | None:
     try:
         if adr.item.type == "invalid":
             raise MemoError(adr.item.value)
@@ -91,12 +90,12 @@ def _write(recorder: Recorder, adr: Adr, news: News) -> str | None:
     return key
 
 
-def _records_by_file(change: Change) -> dict[str, RecordRow]:
+def _records_by_file(change: Change) -> dict[str, list[RecordRow]]:
     """The shared ones."""
-    found = (change.shared.get(NOTES, each["id"]) for each in change.index.from_source("adr"))
-    cited = (
-        (each["sourceRefs"][0].get("path", ""), each)
-        for each in found
-        if each and each["sourceRefs"]
-    )
-    return {name: record for name, record in cited if is_adr(name)}
+    by_file: dict[str, list[RecordRow]] = {}
+    for each in change.index.from_source("adr"):
+        record = change.shared.get(NOTES, each["id"])
+        name = record["sourceRefs"][0].get("path", "") if record and record["sourceRefs"] else ""
+        if record and is_adr(name):
+            by_file.setdefault(name, []).append(record)
+    return by_file

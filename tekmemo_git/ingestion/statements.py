@@ -72,10 +72,14 @@ class Reader:
             each.record["metadata"][CAPTURED] = True
         return found_here
 
-    def of_text(self, text: str, where: str, author: str = "") -> list[Statement]:
+    def of_text(
+        self, text: str, where: str, author: str = "", document: str | None = None
+    ) -> list[Statement]:
         shown = self.gate.redact(text)
         defaults = {"author": author or None}
-        return self._checked(self._extracted(shown, author), where, defaults, shown != text)
+        return self._checked(
+            self._extracted(shown, author, document), where, defaults, shown != text
+        )
 
     def drop(self, where: str, error: MemoError) -> None:
         """The gate's own message shows a little of the secret, and a job's log can be public."""
@@ -96,10 +100,16 @@ class Reader:
             )
         return [item for items in usable for item in items]
 
-    def _extracted(self, text: str, author: str) -> list[Json]:
+    def _extracted(self, text: str, author: str, document: str | None = None) -> list[Json]:
         from tekmemo_git.ingestion.prose.extract import extract
 
-        return extract(text, self._plugins, self._workspace.repo.memo_settings, author=author)
+        return extract(
+            text,
+            self._plugins,
+            self._workspace.repo.memo_settings,
+            author=author,
+            document=document,
+        )
 
     def _checked(
         self, found: list[Json], where: str, defaults: Json, was_redacted: bool

@@ -1,11 +1,92 @@
-"""Arguments that several tools share."""
+"""Arguments that several tools share, and the forms in which agents really send them."""
 
+import json
+import re
 from collections.abc import Sequence
-from typing import Annotated
+from contextlib import suppress
+from typing import Annotated, Any
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
 
 from pydantic import Field
+
+from tekmemo_git.evidence.places import Place, parse_place
+from tekmemo_git.model.errors import UsageError
+from tekmemo_git.model.rows import Json
+from tekmemo_git.records.workspace import Workspace
+from tekmemo_git.search.filters import from_root
 
 Paths = Annotated[
     Sequence[str], Field(description="The files or folders concerned, from the repository's top")
 ]
 Id = Annotated[str, Field(description="A record's id or a node's key")]
+
+# Names that a model takes from our other tools, or from its own.
+_ALIKE = (
+    ("query", "question"),
+    ("paths", "path", "file_path", "file", "files"),
+    ("kinds", "kind"),
+    ("tags", "tag"),
+)
+_LOWER_CASE = ("kind", "kinds")
+_FROM_ONE = ("line", "last_line")
+
+
+def as_meant(given: Json, properties: Json) -> Json:
+    """The SDK would ignore an unknown argument, and a misspelt `paths` would hide constraints."""
+    meant = {}
+    for typed, value in given.items():
+        if value is None:
+            continue
+        name = _known_as(typed, properties)
+        schema = properties[name]
+        types = {each.get("type") for each in (schema, *schema.get("anyOf", ()))}
+        is_optional = "default" in schema
+        # Clients that must send every argument fill those that they do not mean.
+        is_blank = value in ("", "null") or (name in _FROM_ONE and value in (0, "0"))
+        if not (is_optional and is_blank):
+            value = value.lower() if name in _LOWER_CASE and isinstance(value, str) else value
+            meant[name] = _as_list(name, value) if "array" in types else _as_one(value, types)
+    return meant
+
+
+def place(workspace: Workspace, typed: str) -> Place:
+    """Also a file URL, an @-mention, a Windows path, and the `#L10-L20` of a web page."""
+    if "\0" in typed:
+        raise UsageError("a path cannot hold a NUL character")
+    repo, text = workspace.repo, typed.strip().strip("`\"'")
+    text = re.sub(r"#L(\d+)(?:C\d+)?(?:-L?(\d+)(?:C\d+)?)?$", r":\1-\2", text).removesuffix("-")
+    if text.startswith("file:"):
+        text = url2pathname(urlsplit(text).path)
+    slashed = text.replace("\\", "/")
+    readings = [text, slashed, slashed.removeprefix("@"), slashed.lstrip("/")]
+    inside = [each for each in readings if (repo.root / each).resolve().is_relative_to(repo.root)]
+    places = [parse_place(repo, *from_root(workspace, each)) for each in inside or [text]]
+    found = (each for each in places if (repo.root / each.path).exists())
+    return next(found, None) or parse_place(repo, *from_root(workspace, slashed))
+
+
+def paths_of(workspace: Workspace, typed: Sequence[str]) -> list[str]:
+    return [place(workspace, each).path for each in typed]
+
+
+def _known_as(typed: str, properties: Json) -> str:
+    name = re.sub("(?<=[a-z])(?=[A-Z])", "_", typed).lower()
+    alike = next((names for names in _ALIKE if name in names), ())
+    if known := next((each for each in (name, *alike) if each in properties), None):
+        return known
+    raise UsageError(f"unknown argument {typed[:40]!r}")
+
+
+def _as_list(name: str, value: Any) -> Any:
+    if isinstance(value, str) and value.lstrip().startswith("["):
+        with suppress(ValueError):
+            value = json.loads(value)
+    if isinstance(value, str):
+        value = re.split(r",\s+|\n" if name == "paths" else r"\s*[,\n]\s*", value)
+    return [each for each in value if each not in (None, "")] if isinstance(value, list) else value
+
+
+def _as_one(value: Any, types: set[str]) -> Any:
+    value = value[0] if isinstance(value, list) and len(value) == 1 else value
+    return str(value) if "string" in types and type(value) in (int, float) else value

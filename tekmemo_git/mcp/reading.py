@@ -5,11 +5,11 @@ from typing import Annotated
 
 from pydantic import Field
 
-from tekmemo_git.evidence.places import Place, parse_place
+from tekmemo_git.evidence.places import Place
 from tekmemo_git.graph.keys import sentence
 from tekmemo_git.graph.lookup import find, stored_edges
 from tekmemo_git.graph.read import get_node
-from tekmemo_git.mcp.arguments import Id, Paths
+from tekmemo_git.mcp.arguments import Id, Paths, paths_of, place
 from tekmemo_git.mcp.budget import clipped, passages_within, records_within
 from tekmemo_git.model.encoding import compact_json
 from tekmemo_git.model.errors import UsageError
@@ -22,7 +22,7 @@ from tekmemo_git.search.ask.answer import BRIEF_INDEXING_SECONDS, DEFAULT_LIMIT,
 from tekmemo_git.search.briefing.entries import CHARACTERS_PER_TOKEN, DEFAULT_BUDGET
 from tekmemo_git.search.briefing.page import briefing
 from tekmemo_git.search.empty import not_fetched, why_empty, why_no_match
-from tekmemo_git.search.filters import checked_filters, from_root
+from tekmemo_git.search.filters import checked_filters
 from tekmemo_git.search.recall.search import Search
 from tekmemo_git.search.why.explain import why
 
@@ -44,7 +44,7 @@ class Reader:
     ) -> str:
         """Get a briefing before you start a task: the project's standing context, the constraints
         that apply, and the decisions and quotations that bear on the task and its files."""
-        paths = from_root(self._workspace, paths)
+        paths = paths_of(self._workspace, paths)
         return str(briefing(self._workspace, query, paths, budget)["text"])
 
     def ask(
@@ -60,8 +60,8 @@ class Reader:
         longer hold. No results means that no reason was found; `nearest` is then only a lead."""
         if not (question.strip() or at):
             raise UsageError("ask needs a question")
-        place = parse_place(self._workspace.repo, *from_root(self._workspace, [at])) if at else None
-        found = self._asker.ask(Asked(question, limit, from_root(self._workspace, paths), place))
+        where = place(self._workspace, at) if at else None
+        found = self._asker.ask(Asked(question, limit, paths_of(self._workspace, paths), where))
         header = {"results": [], "nearest": [], **self._notes(found.notes)}
         name = "results" if found.results else "nearest"
         room = budget * CHARACTERS_PER_TOKEN
@@ -82,7 +82,7 @@ class Reader:
         its successor. No results means that memory knows nothing about it."""
         if not (query.strip() or kinds or tags or paths):
             raise UsageError("recall needs a query or a filter; `context` gives an overview")
-        filters = checked_filters(self._workspace, kinds, tags, paths)
+        filters = checked_filters(self._workspace, kinds, tags, paths_of(self._workspace, paths))
         found = self._search.recall(query, filters, limit)
         header = {"mode": found["mode"]}
         if not found["results"]:
@@ -99,8 +99,8 @@ class Reader:
         """Find the decisions and constraints behind a file or some lines, across renames, and
         as `evidence` quotations from the commits and comments that explain them. Use it before
         you change or delete code whose reason is not plain."""
-        [path] = from_root(self._workspace, [path])
-        found = why(self._workspace, Place(path, line, last_line or line))
+        where = place(self._workspace, path)
+        found = why(self._workspace, Place(where.path, line, last_line or line) if line else where)
         header = self._notes(found.notes)
         if not (found.results or found.evidence) and (cause := why_empty(self._workspace)):
             header["note"] = cause

@@ -14,6 +14,7 @@ from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult, InputRequiredResult, ToolAnnotations
 
+from tekmemo_git.mcp.arguments import as_meant
 from tekmemo_git.mcp.reading import Reader
 from tekmemo_git.mcp.writing import Writer
 from tekmemo_git.model.encoding import compact_json
@@ -42,23 +43,22 @@ _HOW_TO_WRITE = (
 )
 
 
-class _StrictServer(MCPServer[None]):
-    """The SDK ignores an unknown argument, and a misspelt `paths` would hide constraints."""
-
+class _Server(MCPServer[None]):
     async def call_tool(
         self, name: str, arguments: dict[str, Any], context: Context[None, Any] | None = None
     ) -> CallToolResult | InputRequiredResult:
         schemas = {tool.name: tool.input_schema["properties"] for tool in await self.list_tools()}
-        if name in schemas and (unknown := arguments.keys() - schemas[name].keys()):
-            known = ", ".join(schemas[name])
-            raise ToolError(f"unknown argument {min(unknown)[:40]!r}; {name} takes {known}")
+        try:
+            arguments = as_meant(arguments, schemas[name]) if name in schemas else arguments
+        except MemoError as error:
+            raise ToolError(f"{error}; {name} takes {', '.join(schemas[name])}") from None
         return await super().call_tool(name, arguments, context)
 
 
 def new_server(root: Path, read_only: bool, is_reviewed: bool = False) -> MCPServer[None]:
     workspace, turn = Workspace(root, _LOCK_TIMEOUT), Lock()
     writing = _HOW_TO_WRITE + (" once a person has accepted it." if is_reviewed else ".")
-    server = _StrictServer(
+    server = _Server(
         "tekmemo-git",
         instructions=_HOW_TO_READ + ("" if read_only else writing),
         version=version("tekmemo-git"),

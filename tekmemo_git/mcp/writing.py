@@ -9,7 +9,7 @@ from tekmemo_git.consolidate.close import close_record
 from tekmemo_git.graph.edges import link, unlink
 from tekmemo_git.graph.lookup import find
 from tekmemo_git.graph.nodes import forget_node, store_node
-from tekmemo_git.mcp.arguments import Id, Paths
+from tekmemo_git.mcp.arguments import Id, Paths, paths_of
 from tekmemo_git.model.errors import MemoError
 from tekmemo_git.model.inputs import Kind
 from tekmemo_git.model.labels import headline
@@ -18,7 +18,6 @@ from tekmemo_git.records.edit import forget, retract
 from tekmemo_git.records.read import get_record
 from tekmemo_git.records.workspace import Workspace
 from tekmemo_git.records.write import remember
-from tekmemo_git.search.filters import from_root
 
 Ends = Annotated[
     list[str],
@@ -55,7 +54,7 @@ class Writer:
         notes or for what the code already shows. `recall` first: if a record says otherwise, name
         it in `supersedes`. A `transient` result will not be recalled; `closeTo` names a record
         that says much the same."""
-        lists = {"tags": tags, "paths": from_root(self._workspace, paths), "supersedes": supersedes}
+        lists = {"tags": tags, "paths": paths_of(self._workspace, paths), "supersedes": supersedes}
         given = {"content": content, "kind": kind, "title": title, "confidence": confidence}
         fields = {**given, **lists, "source": AGENT}
         result: Json = {**remember(self._workspace, fields, AGENT, self._is_reviewed)}

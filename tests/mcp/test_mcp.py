@@ -134,7 +134,7 @@ def test_a_refusal_is_a_tool_error_and_changes_nothing(repo, agent):
         ("remember", {"content": " "}, "is empty"),
         ("remember", {"content": QUEUE, "kind": "idea"}, "decision"),
         ("remember", {"content": QUEUE, "paths": ["../other"]}, "outside the repository"),
-        ("remember", {"content": QUEUE, "path": "jobs"}, "path"),
+        ("remember", {"content": QUEUE, "pathes": "jobs"}, "pathes"),
         ("store_node", {"key": "a", "description": "b", "data": {"k": fake_token()}}, "secret"),
         ("link", {"ids": ["a", "b"], "label": "uses"}, "no stored node"),
         ("forget", {"id": "mem_0000"}, "no record"),

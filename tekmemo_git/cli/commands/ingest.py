@@ -1,4 +1,4 @@
-"""Pick the decisions out of a text: meeting notes, a design thread, a commit message.
+"""Pick the decisions out of a text: meeting notes, a decision log, an AGENTS.md.
 
 Marked statements (trailers such as `Decision:`, a "Decisions" section, `BREAKING CHANGE:`,
 `/remember`) are taken as written. Others are inferred from prose, and wait in `git memo review`.
@@ -23,10 +23,12 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    from tekmemo_git.ingestion.ingest import ingest
+    from tekmemo_git.ingestion.ingest import ingest, ingest_log
 
     workspace = Workspace()
-    outcome = ingest(workspace, _read(args.file), _source(args.file, workspace.repo), args.dry_run)
+    text, source = _read(args.file), _source(args.file, workspace.repo)
+    outcome = ingest_log(workspace, Path(args.file), args.dry_run) if source else None
+    outcome = outcome or ingest(workspace, text, source, args.dry_run)
     for problem in outcome["dropped"]:
         notice(f"dropped a statement from {problem}")
     if args.json:

@@ -7,7 +7,9 @@ from collections.abc import Mapping
 
 from tekmemo_git.evidence.messages import is_bot, is_generated
 from tekmemo_git.ingestion.prose.cleaning import clean_prose
+from tekmemo_git.ingestion.prose.documents import as_markdown
 from tekmemo_git.ingestion.prose.markers import take_marked
+from tekmemo_git.ingestion.prose.rules import RULES_FILE, take_rules
 from tekmemo_git.model.encoding import statement
 from tekmemo_git.model.rows import Json
 from tekmemo_git.plugins.manager import Plugins
@@ -18,12 +20,23 @@ _SHARED_WORDS = 0.6
 
 
 def extract(
-    text: str, plugins: Plugins, settings: Mapping[str, str], *, author: str = ""
+    text: str,
+    plugins: Plugins,
+    settings: Mapping[str, str],
+    *,
+    author: str = "",
+    document: str | None = None,
 ) -> list[Json]:
-    """Record inputs for `text`: marked statements as written, then those inferred from prose."""
+    """Record inputs for `text`: marked statements as written, then those inferred from prose.
+
+    `document` is its name, if it is a file and not a message.
+    """
     if is_bot(author) or is_generated(text):
         return []
-    marked, rest = take_marked(text)
+    marked, rest = take_marked(text if document is None else as_markdown(text, document))
+    if document is not None:
+        rules, rest = take_rules(rest, bool(RULES_FILE.search(document)))
+        marked += rules
     prose = clean_prose(rest)
     guesses = plugins.first("memo_extract", text=prose, settings=settings) if prose else None
     inferred = [_as_inferred(each) for each in guesses or () if _is_news(each, marked)]

@@ -9,7 +9,9 @@ from tekmemo_git.ingestion.prose.blocks import CHECKBOX, Block, split_blocks
 from tekmemo_git.ingestion.trailers import find_trailers, parse_trailers, spoken_lines
 from tekmemo_git.model.rows import KINDS, Json
 
-_SECTION = re.compile(r"\W*(?:(?:key|design|technical|architectur\w+) )*decisions?(?: made)?", re.I)
+_SECTION = re.compile(
+    r"\W*(?:(?:key|design|technical|architectur\w+) )*decisions?(?: made| log)?", re.I
+)
 _BREAKING = re.compile(r"BREAKING[ -]CHANGES?:(.*)")
 _REMEMBER = re.compile(rf"/remember\b:?\s*(?:({'|'.join(KINDS)}):)?(.*)", re.I | re.ASCII)
 _UNFILLED = re.compile(

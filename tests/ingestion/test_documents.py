@@ -1,0 +1,127 @@
+import pytest
+
+from tests.lifecycle.support import Teammate
+
+QUEUE = "Queue jobs in Postgres"
+RULES = """# Notes for agents
+
+The service has three parts.
+
+## Code
+
+- **FORBIDDEN**: raw SQL in views
+- New features require tests
+- `src/api` has the endpoints
+- Keep functions short
+
+## Never
+
+- Edit generated files
+"""
+LOG = """# Decisions
+
+## ADR-XXX: Title
+
+**Status:** Proposed
+
+## ADR-001: Queue jobs in Redis (2024-01-05)
+
+**Status:** Superseded by ADR-002
+
+**Context:** Cron cannot retry.
+
+**Decision:** Use Redis lists.
+
+---
+
+## ADR-002: Queue jobs in Postgres
+
+- Status: Accepted
+
+### Decision
+
+Use one table.
+"""
+
+
+def ingested(repo, name, text):
+    return repo.json("ingest", repo.write(name, text))["results"]
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_each_rule_of_a_list_is_one_record(repo, line_end):
+    found = ingested(repo, "AGENTS.md", RULES.replace("\n", line_end))
+    assert {each["kind"] for each in found} == {"constraint"}
+    assert [each["content"] for each in found] == [
+        "FORBIDDEN: raw SQL in views",
+        "New features require tests",
+        "Keep functions short",
+        "Never: Edit generated files",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        (
+            "a.md",
+            "| Date | Decision | Status |\n|-|-|-|\n| May | @ | Done |\n| June | Kafka | Open |",
+        ),
+        ("a.md", "---\ntitle: Notes\n---\n## 3. Decisions\n\n1. @\n"),
+        ("a.md", "# Notes\n\n> **Decision:** @\n"),
+        ("a.rst", "Decisions\n=========\n\n#. @\n\nActions\n=======\n\n* Ann books a room\n"),
+        ("a.adoc", "= Notes\n:toc:\n\n== Decisions\n\n* @\n\n== Actions\n\n* Ann books a room"),
+        ("a.org", "#+TITLE: Notes\n* Decisions\n- @\n* Actions\n- Ann books a room\n"),
+        ("a.txt", "h2. Decisions\n* @\nh2. Actions\n* Ann books a room\n"),
+        ("a.html", "<h2>Decisions</h2><ul><li><p>@</p></li></ul><h2>Actions</h2><p>Book it</p>"),
+        ("a.log", "10:02:11 \x1b[32mINFO\x1b[0m \x1b[1mDecision:\x1b[0m @\n10:02:12 INFO done\n"),
+        ("a.log", "10:02 <ann> #agreed @\n\n10:03 <bob> lunch?\n"),
+    ],
+)
+def test_a_decision_is_read_clean_from_its_usual_mark_up(repo, name, text):
+    assert [each["content"] for each in ingested(repo, name, text.replace("@", QUEUE))] == [QUEUE]
+
+
+def test_a_decision_keeps_its_heading_and_its_reason(repo):
+    log = f"# Decision log\n\n## 2024-05-01 {QUEUE}\n\nWe run it.\n\nIt is cheap.\n"
+    assert ingested(repo, "a.md", log)[0]["content"] == f"{QUEUE}. We run it. It is cheap."
+    labelled = f"- **Decision:** {QUEUE}.\n- **Why:** we run it.\n"
+    assert ingested(repo, "b.md", labelled)[0]["content"] == f"{QUEUE}. Why: we run it."
+
+
+def statuses(clone):
+    return {each["title"]: each["status"] for each in clone.records().values()}
+
+
+@pytest.mark.parametrize("command", [["import"], ["import", "--format", "adr"], ["ingest"]])
+def test_one_file_of_numbered_records_gives_each_with_its_status(repo, command):
+    repo.memo(*command, repo.write("decisions.md", LOG))
+    assert statuses(repo) == {"Queue jobs in Redis": "superseded", QUEUE: "active"}
+    old, new = sorted(repo.records().values(), key=lambda each: each["createdAt"])
+    assert (old["createdAt"][:10], new["supersedes"]) == ("2024-01-05", [old["id"]])
+    assert old["content"].startswith("Use Redis lists.")
+
+
+def test_hooks_follow_such_a_file_and_name_each_records_own_author(remote):
+    ann = Teammate.join(remote, "ann")
+    first = LOG.partition("---")[0].replace("Superseded by ADR-002", "Accepted")
+    ann.commit(
+        "Decide", {"docs/decisions.md": first, "notes/decisions.md": "## Decisions\n\nNone."}
+    )
+    ann.git("push", "-q")
+    assert statuses(ann) == {"Queue jobs in Redis": "active"}
+    ann.write("docs/decisions.md", LOG)
+    ann.git("commit", "-qam", "Change our minds", "--author=Bob <bob@example.com>")
+    for _ in ("before the push", "and after"):
+        assert statuses(ann) == {"Queue jobs in Redis": "superseded", QUEUE: "active"}
+        ann.git("push", "-q")
+    assert [each["author"][:3] for each in remote.records().values()] == ["Tes", "Bob"]
+
+
+def test_whoever_moves_an_adr_is_not_its_author(repo):
+    repo.commit("Decide", {"doc/adr/0001-queue.md": f"# {QUEUE}\n\n## Decision\n\nUse it.\n"})
+    for old, new in (("doc", "docs"), ("docs/adr", "docs/decisions")):
+        repo.git("mv", old, new)
+        repo.git("commit", "-qm", "Move", "--author=Bob <bob@example.com>")
+    repo.memo("backfill")
+    assert [each["author"] for each in repo.records().values()] == ["Test User <test@example.com>"]
