@@ -6,6 +6,8 @@ import json
 import os
 import time
 from collections.abc import Mapping
+from contextlib import suppress
+from email.utils import parsedate_to_datetime
 from typing import Any
 
 import httpx
@@ -17,11 +19,13 @@ KEY_VARIABLE = "TEKMEMO_LLM_KEY"
 _DEFAULT_SECONDS = 120
 _MAX_REPLY_BYTES = 1_000_000
 _MAX_TOKENS = 2048  # Room for the longest answer that the schemas allow.
+_ATTEMPTS = 4
 _BAD_REQUEST = (400, 413, 422)
 _ADVICE = {
     401: f"set {KEY_VARIABLE} to a key that it accepts",
     403: f"set {KEY_VARIABLE} to a key that it accepts",
     404: "check memo.llm.model, and that memo.llm.url ends before /chat/completions",
+    429: "its rate limit or quota is used up, so try again later",
 }
 
 
@@ -37,30 +41,44 @@ class Client:
         if not self.model:
             raise MemoError("no model is named; run `git config memo.llm.model NAME`")
         self._url, self._seconds = _endpoint(settings), _timeout(settings)
+        tokens = settings.get("memo.llm.maxtokens", str(_MAX_TOKENS))
+        if not tokens.isdecimal():
+            raise MemoError("memo.llm.maxTokens must be a whole number, such as 8000")
+        self._tokens = int(tokens)
         self._where = f"the model at {self._url.netloc.decode()}"
 
     def ask(self, instructions: str, text: str, schema: Mapping[str, Any]) -> dict[str, Any]:
         messages = [{"role": "system", "content": instructions}, {"role": "user", "content": text}]
         plain = {"model": self.model, "messages": messages}
         form = {"type": "json_schema", "json_schema": {"name": "answer", "schema": schema}}
-        tuned = {**plain, "response_format": form, "temperature": 0, "max_tokens": _MAX_TOKENS}
+        tuned = {**plain, "response_format": form, "temperature": 0, "max_tokens": self._tokens}
         status, body = self._post(tuned)
         if status in _BAD_REQUEST:  # Each of the three options is refused by some server.
             status, body = self._post(plain)
         if status in _BAD_REQUEST:
-            raise UnusableReplyError(f"{self._where} refused the request (HTTP {status})")
+            cause = f"HTTP {status}{_reason(body)}"
+            raise UnusableReplyError(f"{self._where} refused the request ({cause})")
         if status != httpx.codes.OK:
             advice = _ADVICE.get(status, "check memo.llm.url, or try again later")
-            raise MemoError(f"{self._where} answered HTTP {status}; {advice}")
+            raise MemoError(f"{self._where} answered HTTP {status}{_reason(body)}; {advice}")
         return _answer_in(body)
 
     def _post(self, request: Mapping[str, Any]) -> tuple[int, bytes]:
+        for attempt in range(_ATTEMPTS):
+            response, body = self._post_once(request)
+            seconds = _seconds_to_wait(response, attempt)
+            if seconds is None or seconds > self._seconds or attempt == _ATTEMPTS - 1:
+                break
+            time.sleep(seconds)
+        return response.status_code, body
+
+    def _post_once(self, request: Mapping[str, Any]) -> tuple[httpx.Response, bytes]:
         deadline = time.monotonic() + self._seconds
         try:
             with httpx.stream(
                 "POST", self._url, json=request, headers=_authorization(), timeout=self._seconds
             ) as response:
-                return response.status_code, _read(response, deadline)
+                return response, _read(response, deadline)
         except (httpx.TimeoutException, TimeoutError):
             problem = f"gave no answer in {self._seconds:g} s; raise memo.llm.timeout"
         except httpx.HTTPError as error:
@@ -106,11 +124,44 @@ def _read(response: httpx.Response, deadline: float) -> bytes:
     return bytes(body)
 
 
+def _seconds_to_wait(response: httpx.Response, attempt: int) -> float | None:
+    """`Retry-After` holds seconds or a date."""
+    after = response.headers.get("retry-after", "")
+    if response.status_code != 429 and not (response.status_code == 503 and after):
+        return None
+    with suppress(ValueError):
+        return max(0, float(after))
+    with suppress(ValueError):
+        return max(0, parsedate_to_datetime(after).timestamp() - time.time())
+    return float(2**attempt)
+
+
+def _reason(body: bytes) -> str:
+    """The server's own words, which may quote the key."""
+    said: Any = body.decode(errors="replace")
+    with suppress(ValueError, RecursionError):
+        said = json.loads(said)
+    while said and isinstance(said, dict | list):
+        names = ("error", "message", "detail", "msg")
+        said = said[0] if isinstance(said, list) else next(filter(None, map(said.get, names)), "")
+    key = os.environ.get(KEY_VARIABLE, "").strip()
+    text = " ".join(str(said or "").split())
+    text = text.replace(key, "****") if key else text
+    return f": {text[:200]}" if text and not text.startswith("<") else ""
+
+
 def _answer_in(body: bytes) -> dict[str, Any]:
     """Models that are not held to a schema put thoughts, prose or a code fence around it."""
+    choice: Any = {}
     try:
-        said = json.loads(body)["choices"][0]["message"]["content"].rpartition("</think>")[2]
+        choice = json.loads(body)["choices"][0]
+        said = choice["message"]["content"].rpartition("</think>")[2]
         answer: dict[str, Any] = json.JSONDecoder().raw_decode(said, said.index("{"))[0]
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        if isinstance(choice, dict) and choice.get("finish_reason") == "length":
+            raise UnusableReplyError(
+                "the model ran out of tokens before it had answered, as one does that thinks "
+                "first; raise memo.llm.maxTokens, or turn its thinking off"
+            ) from None
         raise UnusableReplyError("the model's reply holds no complete JSON object") from None
     return answer

@@ -56,6 +56,8 @@ def says_all_of(text: str, other: str) -> bool:
     ours, theirs = claims(text), claims(other)
     if not ours or len(ours) != len(theirs):
         return statement(text) == statement(other)
+    if any(len(one.words) != len(two.words) for one, two in zip(ours, theirs, strict=True)):
+        return False  # As most are, and the rest is slower.
     exact = bool(_ABOUT_SPELLING.search(text))
     covered = all(_covers(*pair, exact) for pair in zip(ours, theirs, strict=True))
     return covered and _keeps_quotations(statement(text), statement(other))

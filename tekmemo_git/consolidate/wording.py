@@ -14,23 +14,36 @@ _SENTENCE_END = re.compile(r"(?<=[.;!。])(?<!\b\w\.\w\.)\s+")
 _TOKEN = re.compile(r"`[^`]+`\S*|\"[^\"]+\"\S*|\S+")
 # "No, deploy today" needs its comma.
 _PUNCTUATION = re.compile(r"(?<=[\w)%+#/`\"'])(?<!\b[Nn]o)[.,;:!。]+$|^[—–]$")
+# Each is tried only on a sentence that has one of its clues, which is many times quicker.
 _REWRITES = [
-    (re.compile(pattern, re.IGNORECASE), replacement)
-    for pattern, replacement in (
-        (r"(?<=\w)’(?=\w)", "'"),
-        (r"\bcan(?:'t|not)\b", "can not"),
-        (r"\bwon't\b", "will not"),
-        (r"(?<=\w)n't\b", " not"),
-        (r"\b(?:(?:do|does|must|shall) not|(?:must )?never)(?: ever)?\b(?![-./]\w)", NOT),
-        (r"\brather than\b", "instead of"),
-        (r"\bprior to\b", "before"),
-        (r"\bin order to\b", "to"),
-        (r"(?:,? since|, as)(?= (?:we|it|they)\b)", " because"),
-        (r"^(?:please|remember to|make sure to|we(?: have)? (?:decided|agreed) to) ", ""),
-        (r"^(?:decision|constraint|rule|note): |^all |^(?:going forward|from now on),? ", ""),
-        (r",? (?:going forward|from now on)(?=[.!]?$)", ""),
-        (r"\bthe (?:whole|entire)\b", "the"),
-        (r"^((?:for|in|on|when|before|after|because) [^,]+), ([^,]+?)[.!]?$", r"\2 \1"),
+    (clues.split("|"), re.compile(pattern, re.IGNORECASE), replacement)
+    for clues, pattern, replacement in (
+        ("’", r"(?<=\w)’(?=\w)", "'"),
+        ("can", r"\bcan(?:'t|not)\b", "can not"),
+        ("won", r"\bwon't\b", "will not"),
+        ("n't|n’t", r"(?<=\w)n't\b", " not"),
+        (
+            "not|never|n't|n’t",
+            r"\b(?:(?:do|does|must|shall) not|(?:must )?never)(?: ever)?\b(?![-./]\w)",
+            NOT,
+        ),
+        ("rather", r"\brather than\b", "instead of"),
+        ("prior", r"\bprior to\b", "before"),
+        ("in order", r"\bin order to\b", "to"),
+        (" since|, as", r"(?:,? since|, as)(?= (?:we|it|they)\b)", " because"),
+        (
+            "please|remember|make sure|decided|agreed",
+            r"^(?:please|remember to|make sure to|we(?: have)? (?:decided|agreed) to) ",
+            "",
+        ),
+        (
+            ": |all |forward|now on",
+            r"^(?:(?:decision|constraint|rule|note): |all |(?:going forward|from now on),? )",
+            "",
+        ),
+        ("forward|now on", r",? (?:going forward|from now on)(?=[.!]?$)", ""),
+        ("whole|entire", r"\bthe (?:whole|entire)\b", "the"),
+        (", ", r"^((?:for|in|on|when|before|after|because) [^,]+), ([^,]+?)[.!]?$", r"\2 \1"),
     )
 ]
 _FILLERS = frozenset(("a", "an", "the", "we", "you", "our", "always", "must", "shall"))
@@ -70,27 +83,29 @@ def claimed_words(text: str) -> list[str]:
 
 
 def _words(sentence: str) -> list[str]:
-    sentence = _lower_opening(sentence)
-    for pattern, replacement in _REWRITES:
-        sentence = pattern.sub(replacement, sentence)
+    sentence, lowered = _lower_opening(sentence), sentence.lower()
+    for clues, pattern, replacement in _REWRITES:
+        if any(map(lowered.__contains__, clues)):
+            sentence = pattern.sub(replacement, sentence)
     sentence = _PASSIVE.sub(_in_active_voice, _lower_opening(sentence))
-    tokens = (_PUNCTUATION.sub("", token) for token in _TOKEN.findall(sentence))
-    words = [_SPELLINGS.get(token.lower(), token) for token in tokens if token]
+    words = list(filter(None, map(_spelt, _TOKEN.findall(sentence))))
     # "Not always" is far from "not".
     return [
         word
         for before, word in zip(["", *words], words, strict=False)
-        if not _is_filler(word) or (before == NOT and word == "always")
+        if word == "A" or word.lower() not in _FILLERS or (before == NOT and word == "always")
     ]
+
+
+@cache
+def _spelt(token: str) -> str:
+    bare = _PUNCTUATION.sub("", token)
+    return _SPELLINGS.get(bare.lower(), bare)
 
 
 def _in_active_voice(found: re.Match[str]) -> str:
     subject, before, after, participle = found.groups("")
     return f"{before}{after} {_ACTIVE[participle]} {subject}"
-
-
-def _is_filler(word: str) -> bool:
-    return word != "A" and word.lower() in _FILLERS
 
 
 def _lower_opening(sentence: str) -> str:

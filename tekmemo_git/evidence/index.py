@@ -21,7 +21,6 @@ from tekmemo_git.index.database import Database
 VERSION = 1
 # A passage's id is its source's id times this, plus its place. A search then needs no join.
 PER_SOURCE = 4096
-_CACHE_KILOBYTES = 64_000
 
 _SCHEMA = """
 CREATE TABLE views (
@@ -93,7 +92,6 @@ class EvidenceIndex(Database):
 
     def __init__(self, folder: Path | None, git_dir: Path, lock_timeout: float) -> None:
         super().__init__(folder, _SCHEMA, lock_timeout)
-        self.db.execute(f"PRAGMA cache_size = -{_CACHE_KILOBYTES}")
         self._git_dir = os.fsencode(git_dir)
 
     @property

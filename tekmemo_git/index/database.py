@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import sqlite3
 import weakref
 from collections.abc import Callable, Iterator
@@ -14,6 +15,7 @@ from tekmemo_git.model.errors import MemoError
 
 # A list of any length as one parameter, which is given as JSON.
 EACH = "(SELECT value FROM json_each(?))"
+_CACHE_KILOBYTES = 64_000
 _FILE = "index.sqlite"
 _UNWRITABLE = ("SQLITE_CANTOPEN", "SQLITE_READONLY", "SQLITE_FULL", "SQLITE_IOERR")
 _SCHEMA = """
@@ -30,6 +32,11 @@ COMMIT;
 def is_damage(error: sqlite3.DatabaseError) -> bool:
     """Whether building the file anew would help. If not, it cannot be written."""
     name = getattr(error, "sqlite_errorname", "")
+    if re.match("no such (module: fts5|function: json|table: json_each)", str(error)):
+        raise MemoError(
+            f"this Python's SQLite lacks FTS5 or JSON ({error}); install tekmemo-git with "
+            "another Python, such as your system's or one from python.org"
+        ) from error
     if name.startswith("SQLITE_BUSY"):
         raise MemoError("another process is building the index; try again shortly") from error
     return not name.startswith(_UNWRITABLE)
@@ -52,9 +59,14 @@ class Database:
         )
         weakref.finalize(self, self.db.close)  # Closing folds the write-ahead log into the file.
         self._inode = self._current_inode()
-        if not self._has_schema():
-            self._create_schema(_SCHEMA.format(schema), lock_timeout)
+        try:
+            if not self._has_schema():
+                self._create_schema(_SCHEMA.format(schema), lock_timeout)
+        except sqlite3.OperationalError as error:
+            is_damage(error)  # Which names what no second try can mend.
+            raise
         self.db.execute("PRAGMA synchronous = NORMAL")
+        self.db.execute(f"PRAGMA cache_size = -{_CACHE_KILOBYTES}")  # Used only as it is needed.
         self.uid: str = self.state("uid")
 
     @property

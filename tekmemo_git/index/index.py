@@ -32,6 +32,8 @@ CREATE VIRTUAL TABLE words USING fts5 (body, content = '', tokenize = "{TOKENIZE
 CREATE TABLE facets (
     name TEXT, value TEXT, doc INTEGER, PRIMARY KEY (name, value, doc)
 ) WITHOUT ROWID;
+CREATE TABLE forms (stem TEXT, word TEXT, PRIMARY KEY (stem, word)) WITHOUT ROWID;
+CREATE INDEX forms_by_word ON forms (word);
 CREATE TABLE events (id TEXT PRIMARY KEY, timestamp TEXT, type TEXT, pending INTEGER, row TEXT);
 CREATE INDEX events_by_type ON events (type);
 CREATE INDEX pending_events ON events (pending) WHERE pending;

@@ -8,8 +8,9 @@ from collections.abc import Iterator
 
 from tekmemo_git.git.refs import FOLLOWED_PREFIX, PENDING, SHARED, followed_tips
 from tekmemo_git.index.followed import followed_records
+from tekmemo_git.index.forms import add_forms
 from tekmemo_git.index.index import FOLLOWED, Index
-from tekmemo_git.index.terms import document_text, index_terms
+from tekmemo_git.index.terms import document_text, memory_terms
 from tekmemo_git.model.encoding import compact_json, content_id
 from tekmemo_git.model.errors import StoreError
 from tekmemo_git.model.rows import (
@@ -64,7 +65,7 @@ def _catch_up(index: Index, old: Snapshot, new: Snapshot) -> None:
         if entry and not entry.row:
             _set_broken(index, table, key, after)
         elif table is EVENTS:
-            _set_event(index, key, after.row if after else None)
+            _set_event(index, key, after.row if after else None, after.text if after else "")
         elif table in FORGETTABLE:
             _set_doc(index, table.name, key, after.row if after else None)
 
@@ -82,7 +83,7 @@ def _add_pending(index: Index, shared: Snapshot, pending: Snapshot) -> None:
     index.set_state("pending", json.dumps(list(private)))
     index.db.execute("DELETE FROM events WHERE pending")
     for event in pending.rows(EVENTS):
-        _set_event(index, event["id"], event, pending=True)
+        _set_event(index, event["id"], event, compact_json(event), pending=True)
 
 
 def _add_followed(index: Index, store: Store, tips: dict[str, str]) -> None:
@@ -112,8 +113,9 @@ def _set_doc(index: Index, type: str, key: str, row: Doc | None) -> None:
     number = index.db.execute(sql, (*values, compact_json(row))).lastrowid
     if text and doc is None:
         index.db.execute(
-            "INSERT INTO words (rowid, body) VALUES (?, ?)", (number, index_terms(text))
+            "INSERT INTO words (rowid, body) VALUES (?, ?)", (number, memory_terms(text))
         )
+        add_forms(index, text)
     facets = [(*facet, number) for facet in _facets(row)]
     index.db.executemany("INSERT OR IGNORE INTO facets VALUES (?, ?, ?)", facets)
 
@@ -133,7 +135,7 @@ def _remove_doc(index: Index, type: str, key: str, replacement: Doc | None) -> i
         return doc
     if text:
         sql = "INSERT INTO words (words, rowid, body) VALUES ('delete', ?, ?)"
-        index.db.execute(sql, (doc, index_terms(text)))
+        index.db.execute(sql, (doc, memory_terms(text)))
     return None
 
 
@@ -161,11 +163,13 @@ def _facets(row: Doc) -> Iterator[tuple[str, str]]:
         yield "statement", said
 
 
-def _set_event(index: Index, key: str, event: EventRow | None, pending: bool = False) -> None:
+def _set_event(
+    index: Index, key: str, event: EventRow | None, text: str, pending: bool = False
+) -> None:
     if event is None:
         index.db.execute("DELETE FROM events WHERE id = ?", (key,))
         return
-    values = (key, event["timestamp"], event["type"], pending, compact_json(event))
+    values = (key, event["timestamp"], event["type"], pending, text)
     index.db.execute("INSERT OR REPLACE INTO events VALUES (?, ?, ?, ?, ?)", values)
 
 

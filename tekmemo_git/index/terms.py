@@ -23,6 +23,7 @@ _MIXED_CASE = re.compile(r"\b\w*?(?:[a-z][A-Z]|[A-Z0-9][A-Z][a-z]{2})\w*", re.AS
 _ANY_HUMP = re.compile(r"[A-Z](?:(?<=[a-z].)|(?<=[A-Z0-9].)[a-z]{2})")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z0-9])(?=[A-Z][a-z]{2})")
 _SIGNED_NAME = re.compile(r"(?<=[A-Za-z])\+\+|(?<=\b[A-Za-z])#", re.ASCII)
+_NUMBERED = re.compile(r"\d(?<!\d\d)\d{0,8}(?:(?:\.\d{1,9}){1,7}|(?:[-:]\d{1,9}){2,7})", re.ASCII)
 _SIGNS = {"++": "plusplus ", "#": "sharp "}
 _CITED = ("title", "sourceId", "path")
 
@@ -59,6 +60,20 @@ def index_terms(text: str) -> str:
     if not _ANY_HUMP.search(text):  # Most text has none, and this search is far quicker.
         return text
     return _MIXED_CASE.sub(lambda found: f"{found[0]} {_HUMP.sub(' ', found[0])}", text)
+
+
+def memory_terms(text: str) -> str:
+    """As `index_terms`, and each version, date or address as one word too, with its beginnings."""
+    spelt = index_terms(text)
+    numbers = (re.split("[-.:]", found) for found in _NUMBERED.findall(spelt))
+    wholes = ["x".join(parts[:end]) for parts in numbers for end in range(2, len(parts) + 1)]
+    return f"{spelt} {' '.join(wholes)}" if wholes else spelt
+
+
+def with_whole_numbers(query: str) -> str:
+    """2.1.3 is not 1.2.3, though their words are the same."""
+    whole = rf"(?:\b[vV])?({_NUMBERED.pattern})"
+    return re.sub(whole, lambda found: f" {re.sub('[-.:]', 'x', found[1])} ", query)
 
 
 def split_words(text: str) -> list[str]:

@@ -26,7 +26,7 @@ from tekmemo_git.system.terminal import progress
 NO_TOKEN = -1
 _KEPT_TOKENS = 128
 # Row 0, which no doc has, holds this text's vector, to notice another model under the same name.
-_PROBE = "Queue the jobs in Postgres, because we already run it."
+_PROBE = "Queue and retry the jobs in Postgres, because we already run it."
 _BULK_BATCH, _BATCH = 1000, 32
 
 Rows = NDArray[Any]

@@ -6,12 +6,13 @@ import json
 import math
 import re
 from collections.abc import Sequence
-from itertools import combinations, pairwise
+from itertools import chain, combinations, pairwise
 from typing import NamedTuple
 
 from tekmemo_git.index.filler import FILLER
+from tekmemo_git.index.forms import derivations, inflections, respellings
 from tekmemo_git.index.index import Index
-from tekmemo_git.index.terms import UNSPACED, split_words
+from tekmemo_git.index.terms import UNSPACED, split_words, with_whole_numbers
 
 _MAX_WORDS = 64
 _MIN_PREFIX = 4
@@ -31,7 +32,7 @@ class Word(NamedTuple):
 
 class WordScores:
     def __init__(self, index: Index, query: str) -> None:
-        self._db = index.db
+        self._index, self._db = index, index.db
         self.store_size = int(index.state("searchable") or 0)
         self._words = [self._look_up(text) for text in query_words(query)]
         self.texts = [word.text for word in self._words]
@@ -67,12 +68,35 @@ class WordScores:
         return shares
 
     def _look_up(self, text: str) -> Word:
-        """A word that no doc has may start one that some do, as `auth` does."""
-        if not (len(text) == 1 and _is_unspaced(text)):
-            whole = self._count(text, f'"{text}"')
-            if whole.docs or len(text) < _MIN_PREFIX:
-                return whole
-        return self._count(text, f'"{text}"*')
+        """A word that no doc has may start one that some do, as `auth` does, or be misspelt."""
+        if len(text) == 1 and _is_unspaced(text):
+            return self._count(text, f'"{text}"*')
+        found = self._count(text, f'"{text}"')
+        others = self._among(text, inflections(self._index, text), besides=found)
+        if others or found.docs or len(text) < _MIN_PREFIX or is_number(text):
+            return others or found
+        if (start := self._count(text, f'"{text}"*')).docs:
+            return start
+        guesses = (
+            self._among(text, each) for each in chain([derivations(text)], respellings(text))
+        )
+        return next(filter(None, guesses), found)
+
+    def _among(self, text: str, forms: list[str], besides: Word | None = None) -> Word | None:
+        """Those of `forms` that add a doc. Two that the index takes for one would count twice."""
+        phrases = [f'"{each}"' for each in forms]
+        if not phrases or not self._has(" OR ".join(phrases)):
+            return None
+        kept = [besides.phrase] if besides and besides.docs else []
+        for phrase in phrases:
+            if self._has(" NOT ".join([phrase, *kept])):
+                kept.append(phrase)
+        # The model knows the right spelling better than the wrong one.
+        meant = kept[0].strip('"') if len(kept) == 1 else text
+        return self._count(meant, f"({' OR '.join(kept)})")
+
+    def _has(self, match: str) -> bool:
+        return bool(self._db.execute(_NEWEST, (match, 1)).fetchone())
 
     def _count(self, text: str, phrase: str) -> Word:
         found = self._db.execute("SELECT count(*) FROM words WHERE words MATCH ?", (phrase,))
@@ -85,10 +109,15 @@ class WordScores:
 
 def query_words(query: str) -> list[str]:
     """The distinct words that tell."""
-    words = split_words(query)
+    words = split_words(with_whole_numbers(query))
     words = [word for before, word in pairwise(["", *words]) if not _ends_bigram(before, word)]
     telling = [word for word in words if word not in FILLER]
     return list(dict.fromkeys(telling or words))[:_MAX_WORDS]
+
+
+def is_number(word: str) -> bool:
+    """As `with_whole_numbers` spells one."""
+    return word[0].isdigit() and word.replace("x", "").isdigit()
 
 
 def _ends_bigram(before: str, word: str) -> bool:

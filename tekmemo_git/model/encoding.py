@@ -18,6 +18,15 @@ def timestamp(moment: datetime | None = None) -> str:
 compact_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), allow_nan=False).encode
 
 
+def _finite(text: str) -> float:
+    if not abs(number := float(text)) < float("inf"):
+        raise ValueError("it has a number that JSON cannot hold")
+    return number
+
+
+read_json = json.JSONDecoder(parse_float=_finite, parse_constant=_finite).decode
+
+
 def digest(text: str) -> str:
     import hashlib
 

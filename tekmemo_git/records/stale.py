@@ -4,9 +4,13 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator, Sequence
+from functools import cache, partial
 from typing import cast
 
+from tekmemo_git.git.repo import Repo
+from tekmemo_git.index.index import Index
 from tekmemo_git.model.rows import RecordOrNode, RecordRow, SomeRow, key_of
+from tekmemo_git.records.baselines import named_commits
 from tekmemo_git.records.workspace import Workspace, retry_on_damage
 from tekmemo_git.system.terminal import progress
 
@@ -34,17 +38,36 @@ def mark_stale(workspace: Workspace, rows: Sequence[SomeRow]) -> list[SomeRow]:
 
 
 def _reasons(workspace: Workspace, head: str, records: list[RecordRow]) -> dict[str, str]:
-    """Each verdict is kept in the index until HEAD or the record changes."""
-    index, reasons, unknown = workspace.open_index(), {}, []
+    """Each verdict is kept in the index until the record changes, or a commit touches its paths."""
+    index, reasons = workspace.open_index(), {}
+    unknown, carried = list[RecordRow](), list[RecordRow]()
+    news_since = cache(partial(_news, workspace.repo, head))
     for record in records:
-        stamp, reasons[record["id"]] = json.loads(
-            index.state(f"stale {record['id']}") or '["", ""]'
-        )
-        if stamp != _stamp(head, record):
+        stamp, reasons[record["id"]] = json.loads(index.state(_key(record)) or '["", ""]')
+        judged_at = stamp.partition(" ")[0]
+        if stamp != _stamp(judged_at, record):
             unknown.append(record)
+        elif judged_at != head:
+            (unknown if _concerns(news_since(judged_at), record) else carried).append(record)
+    if carried:
+        _keep(index, head, [(record, reasons[record["id"]]) for record in carried])
     for record, reason in _judged(workspace, head, unknown) if unknown else ():
         reasons[record["id"]] = reason
     return reasons
+
+
+def _news(repo: Repo, head: str, old: str) -> set[str] | None:
+    """The commits since `old`, and the files and folders that differ. None if HEAD has left it."""
+    listed = repo.run("rev-list", "--left-right", f"{old}...{head}", "--", check=False)
+    commits = listed.stdout.decode()
+    if listed.returncode or "<" in commits:
+        return None
+    changed = repo.text("diff-tree", "-r", "-t", "-z", "--name-only", "--no-renames", old, head)
+    return {*commits.replace(">", "").split(), *changed.split("\0")}
+
+
+def _concerns(news: set[str] | None, record: RecordRow) -> bool:
+    return news is None or not news.isdisjoint([*record["paths"], *named_commits(record)])
 
 
 def _judged(
@@ -52,14 +75,22 @@ def _judged(
 ) -> Iterator[tuple[RecordRow, str]]:
     from tekmemo_git.records.drift import Drift
 
-    index, drift = workspace.open_index(), Drift(workspace.repo, head)
+    drift = Drift(workspace.repo, head)
     batches = [records[start : start + _BATCH] for start in range(0, len(records), _BATCH)]
     for batch in progress(batches, "Checking") if len(batches) > 1 else batches:
         judged = list(zip(batch, drift.reasons(batch), strict=True))
-        with index.writing():
-            for record, reason in judged:
-                index.set_state(f"stale {record['id']}", json.dumps([_stamp(head, record), reason]))
+        _keep(workspace.open_index(), head, judged)
         yield from judged
+
+
+def _keep(index: Index, head: str, verdicts: list[tuple[RecordRow, str]]) -> None:
+    with index.writing():
+        for record, reason in verdicts:
+            index.set_state(_key(record), json.dumps([_stamp(head, record), reason]))
+
+
+def _key(record: RecordRow) -> str:
+    return f"stale {record['id']}"
 
 
 def _stamp(head: str, record: RecordRow) -> str:

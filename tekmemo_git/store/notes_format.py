@@ -7,12 +7,11 @@ line, which is how they are told apart.
 
 from __future__ import annotations
 
-import json
 import re
 from collections.abc import Iterator
 from typing import Any
 
-from tekmemo_git.model.encoding import compact_json
+from tekmemo_git.model.encoding import compact_json, read_json
 from tekmemo_git.model.rows import Json
 from tekmemo_git.model.values import ImportItem
 
@@ -173,7 +172,7 @@ def _lift_id(record: Json) -> None:
 
 def _read_json(name: str, text: str) -> Any:
     try:
-        return json.loads(text)
+        return read_json(text)
     except (ValueError, RecursionError):
         expected = "a number" if name in _NUMBERS else "valid JSON"
         raise ValueError(f"its {name} is not {expected}") from None

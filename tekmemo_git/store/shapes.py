@@ -7,8 +7,10 @@ a dict of fields, where `?` marks an optional one. Fields that a shape does not 
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from datetime import datetime
-from typing import Any
+from functools import partial
+from typing import Any, cast
 
 from tekmemo_git.model.rows import KINDS, MAX_CONTENT, STATUSES, TIERS
 
@@ -74,29 +76,36 @@ EVENT = {
 TOMBSTONE = {"key": _key, "generation": int, "purged": bool}
 
 
-def check(row: Any, shape: dict[str, Any]) -> None:
-    """Raises ValueError naming the first field that does not fit."""
-    if not isinstance(row, dict):
-        raise ValueError("it is not a JSON object")
-    if field := _misfit(row, shape):
-        raise ValueError(f"its {field} is {'not valid' if field in row else 'missing'}")
+class Check:
+    """A shape, turned once into the tests of its fields."""
+
+    def __init__(self, shape: dict[str, Any]) -> None:
+        self._required = {spec for spec in shape if not spec.endswith("?")}
+        self._tests = {spec.removesuffix("?"): _test(inner) for spec, inner in shape.items()}
+
+    def __call__(self, row: Any) -> None:
+        """Raises ValueError naming the first field that does not fit."""
+        if not isinstance(row, dict):
+            raise ValueError("it is not a JSON object")
+        if field := self.misfit(row):
+            raise ValueError(f"its {field} is {'not valid' if field in row else 'missing'}")
+
+    def misfit(self, row: dict[str, Any]) -> str | None:
+        for name, fits in self._tests.items():
+            if not fits(row[name]) if name in row else name in self._required:
+                return name
+        return None
 
 
-def _misfit(row: dict[str, Any], shape: dict[str, Any]) -> str | None:
-    for spec, inner in shape.items():
-        name = spec.removesuffix("?")
-        if not (_fits(row[name], inner) if name in row else name != spec):
-            return name
-    return None
-
-
-def _fits(value: Any, shape: Any) -> bool:
+def _test(shape: Any) -> Callable[[Any], object]:
     if isinstance(shape, type):
-        return isinstance(value, shape)
+        return partial(type.__instancecheck__, shape)
     if isinstance(shape, set):
-        return isinstance(value, str) and value in shape
+        return lambda value: isinstance(value, str) and value in shape
     if isinstance(shape, list):
-        return isinstance(value, list) and all(_fits(item, shape[0]) for item in value)
+        fits = _test(shape[0])
+        return lambda value: isinstance(value, list) and all(map(fits, value))
     if isinstance(shape, dict):
-        return isinstance(value, dict) and not _misfit(value, shape)
-    return bool(shape(value))
+        check = Check(shape)
+        return lambda value: isinstance(value, dict) and not check.misfit(value)
+    return cast(Callable[[Any], object], shape)

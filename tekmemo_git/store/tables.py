@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Mapping
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from tekmemo_git.model.encoding import compact_json, digest, nesting
+from tekmemo_git.model.encoding import compact_json, digest, nesting, read_json
 from tekmemo_git.model.rows import (
     MAX_JSON_DEPTH,
     EdgeRow,
@@ -48,13 +47,13 @@ class Table(Generic[R]):
     suffix = ".jsonl"
 
     def __init__(self, name: str, path: str, key: str, shape: dict[str, Any]) -> None:
-        self.name, self.path, self.key, self.shape = name, path, key, shape
+        self.name, self.path, self.key, self.check = name, path, key, shapes.Check(shape)
 
     def encode(self, row: Any, /) -> str:
         return compact_json(row) + "\n"
 
     def decode(self, text: str, /) -> Any:
-        return json.loads(text)
+        return read_json(text)
 
     def split(self, page: str) -> list[str]:
         return [line + "\n" for line in page.split("\n") if line.strip()]
@@ -89,10 +88,12 @@ class Table(Generic[R]):
         if len(text) > _MAX_ENTRY:
             raise ValueError("it is too large")
         row: Json = self.decode(text)
-        shapes.check(row, self.shape)
+        self.check(row)
         if text.count("[") + text.count("{") > _MAX_DEPTH and nesting(row) > _MAX_DEPTH:
             raise ValueError("it is nested too deeply")
-        compact_json(row).encode()  # Refuses NaN, and bytes that were not UTF-8.
+        text.encode()  # Refuses bytes that were not UTF-8,
+        if "\\u" in text:
+            compact_json(row).encode()  # and half of a surrogate pair.
         return row
 
 

@@ -123,6 +123,9 @@ class RecordImport:
             wanted = with_provenance(stored, given)
         elif not update and statement(stored["content"]) != statement(given["content"]):
             self._differing.append(key)
+        if update and "anchor" in given and "author" in given:
+            # History knows best, and an earlier release named whoever had moved the file.
+            wanted = wanted | {"author": given["author"], "createdAt": given["createdAt"]}
         return "unchanged" if save(change, stored, wanted, **news) == stored else "updated"
 
     def _new(self, key: str, given: NewRecord) -> RecordRow:

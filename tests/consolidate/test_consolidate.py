@@ -107,8 +107,8 @@ def test_a_contradiction_of_many_copies_is_reported_once_against_their_survivor(
     assert found(repo, "contradiction") == [[survivor, contrary]]
 
 
-def test_a_pair_is_found_across_blocks(repo, monkeypatch):
-    monkeypatch.setattr("tekmemo_git.consolidate.neighbours._BLOCK_CELLS", 40)
+def test_a_pair_is_found_when_not_all_are_compared(repo, monkeypatch):
+    monkeypatch.setattr("tekmemo_git.consolidate.neighbours._PAIRS_IN_AN_ORDER", 1)
     first = repo.remember(QUEUE)
     capture_all(repo, [{"content": f"Shard {n} belongs to tenant {n * 7}."} for n in range(18)])
     last = repo.remember(REWORDED)

@@ -58,6 +58,16 @@ The bucket must be public. | The bucket must be private.
 """)
 
 UNRELATED = pairs("""
+Indent with tabs, not spaces. | Indent with tabs.
+Use Postgres for the queue, not MySQL. | Use Postgres for the queue.
+Deploy on weekdays without a ticket. | Deploy on weekdays.
+Do not deploy the API on Fridays. | Deploy the API on Mondays.
+The request timeout is 60 seconds. | The request timeout is 1 minute.
+Cap a page at 1,000 rows. | Cap a page at 1000 rows.
+Use Node for the build scripts. | Use Node.js for the build scripts.
+Write the client in TS. | Write the client in TypeScript.
+Store uploads in S3 buckets. | Store uploads in Amazon S3 buckets.
+Prefer short functions in handlers. | Prefer small functions in handlers.
 Use Postgres for the job queue. | Use Postgres for the audit trail.
 Never edit src/gen/a.py by hand. | Never edit src/gen/b.py by hand.
 Never log access tokens. | Never log email addresses.

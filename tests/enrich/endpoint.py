@@ -25,8 +25,8 @@ def completion(content):
 class Endpoint(ThreadingHTTPServer):
     """Gives `replies` in turn, then ANSWER.
 
-    A reply is the model's content, a raw body (bytes), a status, or a function that gives one of
-    those or an iterator of pieces of a body.
+    A reply is the model's content, a raw body (bytes), a status, a status and a body, or a
+    function that gives one of those or an iterator of pieces of a body.
     """
 
     def __init__(self):
@@ -48,11 +48,14 @@ class _Handler(BaseHTTPRequestHandler):
         self.server.requests.append({**request, "path": self.path, "headers": self.headers})
         reply = self.server.replies.pop(0) if self.server.replies else ANSWER
         reply = reply() if callable(reply) else reply
-        status, body = (reply, b"{}") if isinstance(reply, int) else (200, reply)
+        reply = (reply, b"{}") if isinstance(reply, int) else reply
+        status, body = reply if isinstance(reply, tuple) else (200, reply)
         body = completion(body) if isinstance(body, str | dict) else body
         with suppress(ConnectionError):
             self.send_response(status)
             self.send_header("Location", "/elsewhere")
+            if status == 429:
+                self.send_header("Retry-After", "0")
             self.end_headers()
             self.wfile.writelines([body] if isinstance(body, bytes) else body)
 

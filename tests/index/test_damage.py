@@ -3,6 +3,8 @@ import shutil
 import sqlite3
 from contextlib import closing
 
+import pytest
+
 from tekmemo_git import Memory
 from tests.support import Clone
 
@@ -64,3 +66,21 @@ def test_every_command_rebuilds_an_index_that_is_damaged_past_its_first_pages(re
             shutil.copytree(remote.path, seed.path.parent / "remote-copy.git"),
         )
         assert "malformed" not in copy.memo(*command.split()).stderr
+
+
+@pytest.mark.parametrize("command", [["recall", "queue"], ["ask", "why?"], ["remember", "A fact."]])
+def test_an_sqlite_without_fts5_gets_one_line(repo, command):
+    program = f"""
+import sqlite3, sys
+from tekmemo_git.cli.main import main
+
+class Plain(sqlite3.Connection):
+    def executescript(self, script):
+        return super().executescript(script.replace("fts5 (", "fts5_absent ("))
+
+connect = sqlite3.connect
+sqlite3.connect = lambda *args, **options: connect(*args, factory=Plain, **options)
+sys.exit(main({command!r}))
+"""
+    (line,) = repo.python(program, code=1).stderr.splitlines()
+    assert "lacks FTS5" in line

@@ -41,3 +41,9 @@ def test_filler_and_punctuation_carry_no_meaning(model):
     )
     assert np.allclose(wordy, terse)
     assert not empty.any()
+
+
+@pytest.mark.parametrize("copies", [1, 100])
+def test_a_word_keeps_the_piece_that_alone_would_be_filler(reference, copies):
+    texts = ["retry", "unhandled inlining", "dockerfile"] * copies
+    assert np.allclose(load_static(MODEL, False).embed(texts), reference.encode(texts), atol=1e-5)

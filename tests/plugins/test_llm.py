@@ -88,7 +88,7 @@ def test_a_malformed_reply_is_an_error_for_that_subject_alone(endpoint, reply):
 
 @pytest.mark.parametrize(
     ("status", "advice"),
-    [(307, "memo.llm.url"), (401, "TEKMEMO_LLM_KEY"), (404, "memo.llm.model"), (429, "later")],
+    [(307, "memo.llm.url"), (401, "TEKMEMO_LLM_KEY"), (404, "memo.llm.model")],
 )
 def test_a_refusing_endpoint_gets_advice_and_no_second_request(endpoint, status, advice):
     with pytest.raises(MemoError, match=f"HTTP {status}; .*{advice}"):

@@ -92,3 +92,14 @@ def test_a_record_without_a_commit_here_is_judged_from_its_day(repo, monkeypatch
         repo.capture({"content": f"A decision from {year}.", "paths": ["a.py"], **squashed})
 
     assert [each["createdAt"][:4] for each in stale_records(repo.workspace())] == ["2021"]
+
+
+def test_a_verdict_outlasts_other_commits_but_not_one_to_its_file(repo):
+    repo.commit("Start", {"src/a.py": "1\n", "b.py": "1\n"})
+    key = repo.remember("Keep the first module as it is, for the loader.", paths=["src/a.py"])
+    seen = []
+    for files in ({"b.py": "2\n"}, {"b.py": "3\n"}, {"src/a.py": "2\n"}, {"b.py": "4\n"}):
+        repo.commit("Work", files)
+        seen.append([each["id"] for each in repo.json("stale")["results"]])
+    repo.git("reset", "-q", "--hard", "HEAD~2")
+    assert (seen, repo.json("stale")["results"]) == ([[], [], [key], [key]], [])

@@ -12,6 +12,7 @@ from tekmemo_git.index.embedding.table import TENSOR_FILE, TOKENIZER_FILE, Stati
 from tekmemo_git.system.terminal import notice
 
 _FILES = (TOKENIZER_FILE, TENSOR_FILE)
+_OPTIONAL = ("weights", "mapping")
 _CONFIG_FILE = "config.json"
 _LOCK_TIMEOUT, _HUB_TIMEOUT = 600, 10
 
@@ -25,7 +26,7 @@ def ensure_downloaded(name: str, folder: Path) -> None:
         staging = folder.parent / "download"
         try:
             if not _is_intact(folder) and _fetch(name, staging / "hub"):
-                _convert(StaticEmbedder(name, staging / "hub"), staging / "hub", staging / "model")
+                _convert(name, staging / "hub", staging / "model")
                 shutil.rmtree(folder, ignore_errors=True)
                 (staging / "model").rename(folder)
         except ValueError as error:
@@ -47,22 +48,27 @@ def _fetch(name: str, folder: Path) -> bool:
     return True
 
 
-def _convert(model: StaticEmbedder, source: Path, target: Path) -> None:
-    from safetensors.numpy import save_file
+def _convert(name: str, source: Path, target: Path) -> None:
+    from model2vec import StaticModel
 
-    target.mkdir(exist_ok=True)
-    save_file(model.tensors, target / TENSOR_FILE)
-    shutil.copyfile(source / TOKENIZER_FILE, target / TOKENIZER_FILE)
-    (target / _CONFIG_FILE).write_text(_config(target))
+    found = StaticEmbedder(name, source)
+    table, (weights, mapping) = found.tensors["embeddings"], map(found.tensors.get, _OPTIONAL)
+    # A transformer's table may have rows to spare.
+    table = table if mapping is not None else table[: found.tokenizer.get_vocab_size()]
+    model = StaticModel(
+        table, found.tokenizer, normalize=True, weights=weights, token_mapping=mapping
+    )
+    model.save_pretrained(target)
+    config = json.loads((target / _CONFIG_FILE).read_bytes()) | {"crc32": _checksums(target)}
+    (target / _CONFIG_FILE).write_text(json.dumps(config))
 
 
 def _is_intact(folder: Path) -> bool:
     try:
-        return (folder / _CONFIG_FILE).read_bytes() == _config(folder).encode()
-    except OSError:
+        return bool(json.loads((folder / _CONFIG_FILE).read_bytes())["crc32"] == _checksums(folder))
+    except (OSError, ValueError, LookupError, TypeError):
         return False
 
 
-def _config(folder: Path) -> str:
-    checksums = {file: zlib.crc32((folder / file).read_bytes()) for file in _FILES}
-    return json.dumps({"model_type": "model2vec", "normalize": True, "crc32": checksums})
+def _checksums(folder: Path) -> dict[str, int]:
+    return {file: zlib.crc32((folder / file).read_bytes()) for file in _FILES}

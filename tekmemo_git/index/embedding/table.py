@@ -1,6 +1,6 @@
 """Static models: a tokenizer, and a table with a vector for each token.
 
-Importing model2vec takes longer than a whole recall may, so its files are read directly.
+Importing model2vec takes longer than a whole recall may, so it writes the files and we map them.
 """
 
 from __future__ import annotations
@@ -38,10 +38,12 @@ class StaticEmbedder:
         self.name = name
         self.tensors = _map_tensors(folder / TENSOR_FILE)
         self._tokenizer_json = (folder / TOKENIZER_FILE).read_text("utf-8")
-        self._tokenizer = _parse_tokenizer(self._tokenizer_json)
+        self.tokenizer = _parse_tokenizer(self._tokenizer_json)
         self.vocabulary_size = len(self.tensors.get("mapping", self.tensors["embeddings"]))
-        if self.vocabulary_size < self._tokenizer.get_vocab_size(with_added_tokens=False):
+        if self.vocabulary_size < self.tokenizer.get_vocab_size(with_added_tokens=False):
             raise ValueError("its table lacks rows for some of its tokens")
+        # Looked up as tokens are met, since reading the whole vocabulary would slow a recall.
+        self._is_piece = np.full(self.vocabulary_size, -1, np.int8)
 
     def embed(self, texts: Sequence[str]) -> Floats:
         return self.pool(self.tokenize(texts))
@@ -50,7 +52,7 @@ class StaticEmbedder:
         """The first tokens of each text, without filler, punctuation and unknown ones."""
         texts = [text[:_MAX_CHARACTERS].encode(errors="ignore").decode() for text in texts]
         found = map(self._encode, texts) if len(texts) < _BULK else self._encode_many(texts)
-        return [tokens[self._is_telling[tokens]] for tokens in found]
+        return [tokens[self._telling(tokens)] for tokens in found]
 
     def pool(self, tokenized: Sequence[Tokens]) -> Floats:
         sums = [self.token_vectors(tokens).sum(axis=0) for tokens in tokenized]
@@ -61,8 +63,16 @@ class StaticEmbedder:
         rows = self.tensors["embeddings"][tokens if mapping is None else mapping[tokens]]
         return np.asarray(rows if weights is None else rows * weights[tokens, None], np.float32)
 
+    def _telling(self, tokens: Tokens) -> NDArray[np.bool_]:
+        """`re` is filler by itself, but not as the first piece of `retry`."""
+        telling: NDArray[np.bool_] = self._is_telling[tokens]
+        for token in set(tokens[self._is_piece[tokens] < 0].tolist()):
+            self._is_piece[token] = (self.tokenizer.id_to_token(token) or "").startswith("##")
+        telling[:-1] |= self._is_piece[tokens[1:]] > 0
+        return telling
+
     def _encode(self, text: str) -> Tokens:
-        return np.array(self._tokenizer.encode(text, add_special_tokens=False).ids, np.int32)
+        return np.array(self.tokenizer.encode(text, add_special_tokens=False).ids, np.int32)
 
     def _encode_many(self, texts: Sequence[str]) -> list[Tokens]:
         flat, offsets = self._bulk_tokenizer.tokenize(texts)

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from tekmemo_git.index.index import Index
-from tekmemo_git.index.words import WordScores
+from tekmemo_git.index.words import WordScores, is_number
 
 if TYPE_CHECKING:
     from tekmemo_git.index.embedding.protocol import Embedder
@@ -43,7 +43,8 @@ class Ranker:
         if not words.texts or not words.store_size:
             return []
         depth = max(limit, _CANDIDATES)
-        if mode == "lexical" or self._embedder is None:
+        # To a model, one version is much like another.
+        if mode == "lexical" or self._embedder is None or all(map(is_number, words.texts)):
             scores = _by_words(words, depth, allowed)
         else:
             semantic = self._semantic(self._embedder, query, words)
