@@ -58,9 +58,8 @@ class Adr:
 
     @cached_property
     def number(self) -> int | None:
-        found = re.match(
-            r"(?:[A-Za-z]+[_-]?){0,3}?(\d{1,14})(?!\w*[a-z]{3})", self.name.replace("_", "-")
-        )
+        name = re.sub("[ _#-]+" if self.label else "_", "-", self.name)
+        found = re.match(r"(?:[A-Za-z]+[_-]?){0,3}?(\d{1,14})(?!\w*[a-z]{3})", name)
         return int(found[1]) if found else None
 
     @cached_property

@@ -54,7 +54,7 @@ class Document:
 
 
 def parse(text: str, suffix: str) -> Document:
-    text = text.replace("\N{NO-BREAK SPACE}", " ")  # Pasted text has it, even after a `#`.
+    text = _without_paste_marks(text)
     front = _FRONT_MATTER.match(text)
     fields = _front_matter(front[2]) if front else {}
     body = _UNSEEN.sub("", as_markdown(text[front.end() if front else 0 :], suffix))
@@ -70,7 +70,7 @@ def parse(text: str, suffix: str) -> Document:
 
 def numbered_parts(text: str, suffix: str) -> list[tuple[str, Document]]:
     """Each record of a log that is kept in one file, with its label."""
-    sections = list(_sections(_UNSEEN.sub("", as_markdown(text, suffix))))
+    sections = list(_sections(_UNSEEN.sub("", as_markdown(_without_paste_marks(text), suffix))))
     labels = [_LABEL.match(re.sub("[*`]", "", each.heading)) for each in sections]
     level = min((s.level for s, label in zip(sections, labels, strict=True) if label), default=0)
     parts = []
@@ -81,6 +81,11 @@ def numbered_parts(text: str, suffix: str) -> list[tuple[str, Document]]:
             titled = f"# {section.heading}\n{_BOLD_LABEL.sub(_as_heading, body)}"
             parts.append((label[1], parse(re.sub(r"\n+[-*_]{3,}\s*\Z", "", titled), ".md")))
     return parts
+
+
+def _without_paste_marks(text: str) -> str:
+    """A web page's no-break spaces and a terminal's colour codes would hide a heading."""
+    return re.sub(r"\x1b\[[0-9;]*m", "", text).replace("\N{NO-BREAK SPACE}", " ")
 
 
 def _as_heading(label: re.Match[str]) -> str:

@@ -26,7 +26,9 @@ _ONE_ASPECT = re.compile(
 _END_OF_CLAUSE = re.compile(r"; |(?<!\d)\. (?=[A-Z])|(?i:\b(?:amended|super[sc]ede[sd]) )")
 _LINK_SECTION = re.compile(r"links?|related.*|references|more information|super[sc]ede.*")
 _NUMBER = re.compile(
-    r"(?:\b(?:ADR|A?D|DR|DEC)[\s_#-]*|^[\W_]*|(?:,|\band|&) \W*)(\d{1,6})(?![\d/]|-\d\d-)", re.I
+    r"(?:\b(?:ADR|A?D|DR|DEC|Decision)[\s_#-]*|^[\W_]*|(?:,|\band|&) \W*)"
+    r"(\d{1,6})(?![\d/]|-\d\d-)",
+    re.I,
 )
 
 

@@ -13,6 +13,9 @@ The service has three parts.
 - New features require tests
 - `src/api` has the endpoints
 - Keep functions short
+- Catch specific exceptions
+
+Avoid new `# noqa` comments.
 
 ## Never
 
@@ -56,6 +59,8 @@ def test_each_rule_of_a_list_is_one_record(repo, line_end):
         "FORBIDDEN: raw SQL in views",
         "New features require tests",
         "Keep functions short",
+        "Catch specific exceptions",
+        "Avoid new `# noqa` comments.",
         "Never: Edit generated files",
     ]
 
@@ -100,6 +105,33 @@ def test_one_file_of_numbered_records_gives_each_with_its_status(repo, command):
     old, new = sorted(repo.records().values(), key=lambda each: each["createdAt"])
     assert (old["createdAt"][:10], new["supersedes"]) == ("2024-01-05", [old["id"]])
     assert old["content"].startswith("Use Redis lists.")
+
+
+@pytest.mark.parametrize("pasted", ["##\u00a0ADR-001:\u00a0", "\x1b[32m## ADR-001:\x1b[0m "])
+def test_a_pasted_heading_still_starts_a_record(repo, pasted):
+    repo.memo("ingest", repo.write("decisions.md", LOG.replace("## ADR-001: ", pasted)))
+    assert statuses(repo) == {"Queue jobs in Redis": "superseded", QUEUE: "active"}
+
+
+@pytest.mark.parametrize("label", ["ADR ", "ADR #", "Decision ", "DEC-"])
+def test_each_way_to_number_a_heading_keeps_records_apart(repo, label):
+    repo.memo("ingest", repo.write("decisions.md", LOG.replace("ADR-", label)))
+    old, new = sorted(repo.records().values(), key=lambda each: each["createdAt"])
+    assert (old["status"], new["title"], new["supersedes"]) == ("superseded", QUEUE, [old["id"]])
+
+
+def test_two_piped_logs_each_give_their_own_records(repo):
+    for log in (LOG, LOG.replace("Queue jobs", "Keep mail")):
+        repo.memo("ingest", "-", stdin=log)
+    assert sorted(statuses(repo).values()) == ["active", "active", "superseded", "superseded"]
+
+
+def test_of_a_log_outside_the_repository_only_the_name_is_shared(repo):
+    file = repo.path.parent / "private/decisions.md"
+    file.parent.mkdir()
+    file.write_text(LOG)
+    refs = [each["sourceRefs"] for each in repo.json("ingest", file)["results"]]
+    assert refs == [[{"sourceType": "doc", "title": f"decisions.md ADR-00{n}"}] for n in (1, 2)]
 
 
 def test_hooks_follow_such_a_file_and_name_each_records_own_author(remote):

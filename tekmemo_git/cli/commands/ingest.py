@@ -27,7 +27,7 @@ def run(args: Namespace) -> None:
 
     workspace = Workspace()
     text, source = _read(args.file), _source(args.file, workspace.repo)
-    outcome = ingest_log(workspace, Path(args.file), args.dry_run) if source else None
+    outcome = ingest_log(workspace, text, Path(args.file) if source else None, args.dry_run)
     outcome = outcome or ingest(workspace, text, source, args.dry_run)
     for problem in outcome["dropped"]:
         notice(f"dropped a statement from {problem}")

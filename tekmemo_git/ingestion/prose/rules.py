@@ -25,10 +25,12 @@ _BINDING = re.compile(
     r"|max(?:imum)?)\b|, not "
 )
 _ORDER = re.compile(
-    r"(?i)(?:^|[.:;,] )(?:add|ask|call|check|commit|conform|define|document|ensure|follow|handle"
-    r"|include|keep|limit|log|make|mark|name|no|pass|pin|place|put|raise|remove|return|run|set|store"
-    r"|test|treat|update|use|validate|verify|wrap|write) "
+    r"(?i)(?:^|[.:;,] )(?:add|ask|call|catch|check|commit|conform|define|document|ensure|follow"
+    r"|handle|include|keep|limit|log|make|mark|name|no|pass|pin|place|put|raise|remove|return|run"
+    r"|set|store|test|treat|update|use|validate|verify|wrap|write) "
 )
+# Most paragraphs only describe, so one is a rule only if it opens as one.
+_OPENS_AS_A_RULE = re.compile(r"(?:Always|Never|Avoid|Prefer|Do not|Don['’]t) \S+ \S")
 # Without this, the items beneath such a heading would say the opposite.
 _TURNING = re.compile(
     r"(?i)\W*(?:(?:you |we )?(?:must |should )?(?:never|not|don['’]?ts?|do not|avoid|always)"
@@ -47,11 +49,16 @@ def take_rules(blocks: list[Block], is_rules_file: bool) -> tuple[list[Json], li
         text = _EMPHASIS.sub(lambda found: found[1] or found[2] or "", block.text)
         said = re.sub("`[^`]*`", "code", text)
         is_item = block.type == "item" and not CHECKBOX.match(text) and not text.endswith("?")
+        is_rule = (
+            _BINDING.search(said) or _ORDER.search(said)
+            if is_item
+            else block.type == "paragraph" and _OPENS_AS_A_RULE.match(said)
+        )
         if is_item and lead_in and not _LABELLED.match(said.upper()):
             rules.append({"kind": "constraint", "content": f"{lead_in}: {text}"})
         elif (is_item or block.type == "paragraph") and _LABELLED.match(said):
             rules.append({"kind": "constraint", "content": text})
-        elif is_item and is_among_rules and (_BINDING.search(said) or _ORDER.search(said)):
+        elif is_among_rules and is_rule and not _TURNING.fullmatch(text):
             kind = "preference" if said.lower().startswith("prefer") else "constraint"
             guess = {"confidence": _CONFIDENCE, "metadata": {"inferred": True}}
             rules.append({"kind": kind, "content": text, **guess})
