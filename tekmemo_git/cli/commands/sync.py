@@ -1,7 +1,7 @@
 """Exchange memory with the remote: fetch, merge, push.
 
-A push does this too. Use it when memory changed and the code did not, or to fetch what you
-follow.
+A push sends memory too, and a pull brings it. Use this when memory changed and the code did not,
+or to fetch what you follow.
 """
 
 from argparse import ArgumentParser, Namespace
