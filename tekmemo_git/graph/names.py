@@ -47,14 +47,28 @@ def names_of(node: NodeRow) -> Iterator[tuple[str, bool]]:
             yield name, single and (node["node_type"] in _PROPER or technologies.is_also_word(name))
 
 
+def spoken_name(node: NodeRow) -> str:
+    """What people call it: "Sarah Chen" for `person_sarah_chen`."""
+    name = next(_given_names(node), node["key"])
+    spaced = name.replace("_", " ") if name in node["key"] else name
+    is_proper = node["node_type"] in ("person", "organization", "location") and spaced.islower()
+    return technologies.by_name(spaced) or (spaced.title() if is_proper else spaced)
+
+
 def _spellings(node: NodeRow) -> Iterator[str]:
-    key, aliases = node["key"], node["data"].get("aliases")
-    given = [node["data"].get("name"), *(aliases[:20] if isinstance(aliases, list) else ())]
-    author_key, author_name = person(node.get("author", ""))
-    given += [author_name] if author_key == key else []
-    prefix, *rest = re.split("[_:-]", key, maxsplit=1)
-    if rest and canonical(prefix) in (*_KINDS, node["node_type"]):
-        given += rest
-    for name in (key, *(each for each in given if isinstance(each, str))):
+    aliases = node["data"].get("aliases")
+    others = aliases[:20] if isinstance(aliases, list) else ()
+    for name in (node["key"], *_given_names(node), *(x for x in others if isinstance(x, str))):
         yield name
         yield technologies.by_name(name.replace("_", " ")) or name
+
+
+def _given_names(node: NodeRow) -> Iterator[str]:
+    if isinstance(name := node["data"].get("name"), str) and name.strip():
+        yield name
+    author_key, author_name = person(node.get("author", ""))
+    if author_key == node["key"]:
+        yield author_name
+    prefix, *rest = re.split("[_:-]", node["key"], maxsplit=1)
+    if canonical(prefix) in (*_KINDS, node["node_type"]):
+        yield from filter(None, rest)

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from tekmemo_git.model.labels import origins
+from tekmemo_git.model.people import person
 from tekmemo_git.model.rows import Json, RecordRow, SourceRefRow
 from tekmemo_git.records.view import View
 from tekmemo_git.system.terminal import one_line
@@ -16,12 +17,19 @@ def published(view: View, stored: Iterable[RecordRow]) -> list[RecordRow]:
     return [view.renamed(record) for record in stored if "pending" not in record]
 
 
-def sources(record: RecordRow) -> list[Json]:
+def sources(
+    record: RecordRow, locate: Callable[[SourceRefRow], str | None] = lambda _: None
+) -> list[Json]:
     """Where a record came from, as `{label, url}`. Only a web address is given as a `url`."""
-    links = [ref for ref in record["sourceRefs"] if is_web_address(ref.get("url", ""))]
-    unlinked = [ref for ref in record["sourceRefs"] if ref not in links]
-    labels = origins({**record, "sourceRefs": unlinked, "author": ""})
-    return [*map(_link, links), *({"label": label, "url": None} for label in labels)]
+    urls = [
+        (ref, ref["url"] if is_web_address(ref.get("url", "")) else locate(ref))
+        for ref in record["sourceRefs"]
+    ]
+    links = [{"label": _label(ref), "url": url} for ref, url in urls if url]
+    cited = {ref["sourceType"] for ref in record["sourceRefs"]}
+    source = None if record.get("source") in cited else record.get("source")
+    labels = origins({"sourceRefs": [ref for ref, url in urls if not url], "source": source})
+    return [*links, *({"label": label, "url": None} for label in labels)]
 
 
 def is_web_address(url: str) -> bool:
@@ -29,9 +37,14 @@ def is_web_address(url: str) -> bool:
 
 
 def author_name(record: RecordRow) -> str:
-    return one_line(record.get("author", "").partition(" <")[0], 80)
+    return one_line(without_email(person(record.get("author", ""))[1]), 80)
 
 
-def _link(ref: SourceRefRow) -> Json:
+def without_email(text: str) -> str:
+    """Of each address, only the name before the `@`."""
+    return re.sub(r"(?<=[\w\]])@[^\W\d][\w-]*(?:\.[\w-]+)+", "", text)
+
+
+def _label(ref: SourceRefRow) -> str:
     named = {name: value for name, value in ref.items() if name != "url" or "sourceId" not in ref}
-    return {"label": origins({"sourceRefs": [named]})[0], "url": ref["url"]}
+    return origins({"sourceRefs": [named]})[0]

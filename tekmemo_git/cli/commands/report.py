@@ -1,4 +1,4 @@
-"""Write memory as one HTML page that works offline: search, a timeline, chains and the graph.
+"""Write memory as one HTML page that works offline: search, timeline, folders and graph.
 
 It is made to be passed on, so records from commits not yet pushed are left out.
 """
@@ -11,7 +11,7 @@ from tekmemo_git.cli.empty import explain_empty
 from tekmemo_git.cli.output import print_json
 from tekmemo_git.model.errors import UsageError
 from tekmemo_git.records.workspace import Workspace
-from tekmemo_git.system.terminal import counted, printable
+from tekmemo_git.system.terminal import counted, notice, printable
 
 _DEFAULT = "memo-report.html"
 
@@ -19,14 +19,17 @@ _DEFAULT = "memo-report.html"
 def configure(parser: ArgumentParser) -> None:
     help = f"where to write it, or - for stdout (default {_DEFAULT})"
     parser.add_argument("-o", "--output", default=_DEFAULT, metavar="FILE", help=help)
+    parser.add_argument("--open", action="store_true", help="open it in your browser")
     options.add_json(parser)
 
 
 def run(args: Namespace) -> None:
-    from tekmemo_git.views.report import report_data, report_html
+    from tekmemo_git.views.report.page import report_data, report_html
 
     if args.output == "-" and args.json:
         raise UsageError("the page and the JSON cannot share stdout; give -o a file")
+    if args.output == "-" and args.open:
+        raise UsageError("a browser cannot open stdout; give -o a file")
     workspace = Workspace()
     data = report_data(workspace)
     if args.output == "-":
@@ -34,6 +37,8 @@ def run(args: Namespace) -> None:
     else:
         Path(args.output).write_text(report_html(data), "utf-8")
         _confirm(args, len(data["records"]))
+    if args.open:
+        _open(Path(args.output).resolve().as_uri())
     if not data["records"]:
         explain_empty(workspace, "no record is shared yet, so the page lists none")
 
@@ -43,3 +48,10 @@ def _confirm(args: Namespace, records: int) -> None:
         print_json({"path": args.output, "records": records})
     else:
         print(printable(f"Wrote {counted(records, 'record')} to {args.output}"))
+
+
+def _open(address: str) -> None:
+    import webbrowser
+
+    if not webbrowser.open(address):
+        notice(f"found no browser; set BROWSER, or open {address} yourself")

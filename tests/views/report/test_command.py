@@ -1,12 +1,34 @@
+import re
+
 import pytest
 
 from tekmemo_git.views.markup import safe_html
+from tests.support import Clone
 
 
 def test_the_page_goes_to_a_file_or_to_stdout(repo):
     repo.remember("Queue jobs in Postgres, because we already run it.")
     assert repo.json("report") == {"path": "memo-report.html", "records": 1}
     assert repo.memo("report", "-o", "-").stdout == (repo.path / "memo-report.html").read_text()
+
+
+def test_open_hands_the_page_to_the_browser(repo, monkeypatch):
+    repo.write("browser", '#!/bin/sh\necho "$1" > opened\n')
+    (repo.path / "browser").chmod(0o755)
+    monkeypatch.setenv("BROWSER", str(repo.path / "browser"))
+    repo.memo("report", "--open", "-o", "our page.html")
+    assert (repo.path / "opened").read_text() == f"{(repo.path / 'our page.html').as_uri()}\n"
+    assert "give -o a file" in repo.memo("report", "--open", "-o", "-", code=2).stderr
+
+
+def test_the_documented_job_writes_the_page_in_a_shallow_clone(repo, remote, pytestconfig):
+    repo.remember("Queue jobs in Postgres, because we already run it.")
+    repo.git("push", remote.path, "refs/memo/main")
+    repo.git("clone", "--depth=1", remote.path.as_uri(), repo.path.parent / "job")
+    job = Clone(repo.path.parent / "job")
+    manual = (pytestconfig.rootpath / "docs/report.md").read_text()
+    job.run("sh", "-ec", re.search(r"```sh\n(git fetch.*?)```", manual, re.DOTALL)[1])
+    assert "we already run it" in (job.path / "public/index.html").read_text()
 
 
 def test_a_place_that_cannot_be_written_is_named(repo):
@@ -36,7 +58,12 @@ def test_nothing_of_an_unpushed_record_or_of_an_address_is_in_the_page(repo):
         ("<b onclick=x>", "&lt;b onclick=x&gt;"),
         ("[a](javascript:alert(1))", "[a](javascript:alert(1))"),
         ("[a](data:image/png;base64,AA) [b](//example.com)", "<a>a</a> <a>b</a>"),
-        ("![a](https://example.com/a.png)", '!<a href="https://example.com/a.png">a</a>'),
+        ("![a](https://example.com/a.png)", '<a href="https://example.com/a.png">Image: a</a>'),
+        ("[![a](b.png)](https://example.com)", '<a href="https://example.com">Image: a</a>'),
+        (
+            "(https://example.com/a).",
+            '(<a href="https://example.com/a">https://example.com/a</a>).',
+        ),
         ("Keep __init__.py **empty**", "Keep __init__.py <strong>empty</strong>"),
         ("right\u202eto left", "right\\u202eto left"),
     ],

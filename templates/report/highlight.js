@@ -1,0 +1,40 @@
+// Showing where a text matches the search.
+
+const SNIPPET = 240;
+const CHARACTER = data.search.unspaced.replace(/\+$/, "");
+const WORD = new RegExp(
+  `(${CHARACTER})|v?\\d+(?:\\.\\d+)+|(?:(?!${CHARACTER})[\\p{L}\\p{N}\\p{M}])+(?:\\+\\+|#)?`,
+  "gu",
+);
+
+function matchesIn(text, forms) {
+  const spellings = ({ 0: word, 1: character, index: at }) =>
+    character ? [word, text.slice(at - 1, at + 1), text.slice(at, at + 2)] : wordsOf(word);
+  const words = forms.size ? [...text.matchAll(WORD)] : [];
+  return words.filter((word) => spellings(word).some((each) => forms.has(each)));
+}
+
+function highlight(root, forms) {
+  const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
+  const nodes = [];
+  while (forms.size && walker.nextNode()) nodes.push(walker.currentNode);
+  for (const node of nodes) {
+    for (const { 0: word, index } of matchesIn(node.data, forms).reverse()) {
+      const found = node.splitText(index);
+      found.splitText(word.length);
+      found.replaceWith(html("mark", {}, word));
+    }
+  }
+}
+
+// The stretch of a record that has the most of the search's words, or else its opening.
+function snippet(record, forms) {
+  const text = forms.size ? plainText(record) : "";
+  const matches = matchesIn(text, forms).slice(0, 50);
+  if (!matches.length) return withCode(record.gist);
+  const from = (start) => matches.filter(({ index }) => index >= start && index < start + 160);
+  const variety = ({ index }) => unique(from(index).map(([word]) => fold(word))).length;
+  const { index } = sortBy(matches, (match) => -variety(match))[0];
+  const start = index < 70 ? 0 : Math.min(index, text.indexOf(" ", index - 70) + 1 || index);
+  return (start ? "… " : "") + shorten(text.slice(start), SNIPPET);
+}

@@ -1,0 +1,77 @@
+import pytest
+from selenium.webdriver import Keys
+from selenium_axe_python import Axe
+
+VIEWS = (
+    *("timeline", "timeline&q=postgres&period=2024", "timeline&status=all", "folders&path=src"),
+    *("chains", "graph", "graph=tech:postgresql", "record=postgres", "record=redis", "record=none"),
+)
+
+
+def test_a_fresh_tab_reproduces_the_view_and_back_undoes_one_step(team, page):
+    page.open()
+    page.search("postgres & co")
+    page.choose("kind", "constraint")
+    page.follow("Folders")
+    shown, address = page.texts("main"), page.browser.current_url
+    page.back()
+    page.back()
+    assert len(page.titles()) == 2
+    page.back()
+    assert page.one("#q").get_property("value") == ""
+    page.visit(address)
+    assert page.texts("main") == shown
+    assert page.one("#q").get_property("value") == "postgres & co"
+
+
+def test_back_returns_to_the_same_place_in_a_long_list(repo, page):
+    body = "\n\n".join(["It has a reason."] * 80)
+    repo.capture(*({"title": f"Shard t{n:03}", "content": f"{body} t{n:03}"} for n in range(70)))
+    page.open()
+    assert len(page.titles()) == 20
+    page.click(".more")
+    assert page.value("document.activeElement.textContent") == page.titles()[20]
+    chosen = page.titles()[33]
+    page.value("document.querySelectorAll('.card')[33].scrollIntoView()")
+    scroll = page.value("scrollY")
+    page.follow(chosen)
+    assert page.value("[scrollY, document.activeElement.textContent]") == [0, chosen]
+    page.back()
+    assert page.value("[scrollY, document.activeElement.textContent]") == [scroll, chosen]
+    assert page.search("t007") == ["Shard t007"]
+
+
+def test_the_keyboard_reaches_a_record_from_the_search(team, page):
+    page.open()
+    page.one("body").send_keys("/")
+    page.browser.switch_to.active_element.send_keys("cents", Keys.ENTER)
+    assert page.value("document.activeElement.textContent") == "Search results"
+    page.follow("Chains")
+    assert page.value("document.activeElement.textContent") == "What replaced what"
+
+
+def test_an_address_that_was_mangled_still_gives_a_page(team, page):
+    page.open("#nowhere&status=constructor&period=soon&pages=-3&q=%E0%A4")
+    assert page.texts(".empty") == ["No record matches."]
+    page.click("#clear")
+    assert len(page.titles()) == 4
+
+
+@pytest.mark.parametrize(
+    ("width", "theme"), [(1200, "light"), (1200, "dark"), (360, "light"), (360, "dark")]
+)
+def test_every_view_fits_the_screen_and_passes_axe(team, page, width, theme):
+    page.screen(width, theme)
+    page.open()
+    for view in VIEWS:
+        page.visit(f"{page.address}#{view}")
+        axe = Axe(page.browser)
+        axe.inject()
+        assert axe.report(axe.run()["violations"]) == axe.report([]), view
+        assert page.value("document.documentElement.scrollWidth") <= width, view
+
+
+def test_an_empty_memory_gives_a_page_that_says_how_to_begin(page):
+    page.open()
+    assert {"git memo init", "git memo backfill"} <= set(page.texts("#begin pre"))
+    assert page.texts("#q, #filters") == []
