@@ -24,7 +24,7 @@ def classify(record: Mapping[str, Any]) -> tuple[str, str]:
     kind, confidence = record.get("kind"), record.get("confidence")
     if confidence is not None and confidence < 0.4:
         return "transient", "low-confidence"
-    if _is_low_signal(record["content"].strip()):
+    if _is_low_signal(record.get("title") or "", record["content"].strip()):
         return "transient", "low-signal-content"
     if kind is None:
         return "durable", "default-durable"
@@ -35,7 +35,8 @@ def classify(record: Mapping[str, Any]) -> tuple[str, str]:
     return "transient", "transient-kind"
 
 
-def _is_low_signal(content: str) -> bool:
+def _is_low_signal(title: str, content: str) -> bool:
     # One CJK character says about as much as three Latin letters.
-    width = sum(3 if unicodedata.east_asian_width(c) in "WF" else 1 for c in content[:_MIN_WIDTH])
+    start = (title + content)[:_MIN_WIDTH]
+    width = sum(3 if unicodedata.east_asian_width(c) in "WF" else 1 for c in start)
     return width < _MIN_WIDTH or bool(_SCRATCH.match(content[:200]))

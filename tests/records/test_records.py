@@ -51,6 +51,7 @@ def test_every_field_is_stored_and_the_result_is_the_specs(memo):
         ({"content": "hi", "tier": "durable", "confidence": 0.1}, "durable", "explicit-override"),
         ({"kind": "decision", "confidence": 0.39}, "transient", "low-confidence"),
         ({"content": "Use Postgres.", "kind": "decision"}, "transient", "low-signal-content"),
+        ({"content": "Use one table.", "title": "Storage"}, "durable", "default-durable"),
         ({"content": "WIP: moving the queue somewhere else"}, "transient", "low-signal-content"),
         ({"content": "trying another cache size for now…"}, "transient", "low-signal-content"),
         ({"content": "WIP limits are three cards a person."}, "durable", "default-durable"),
