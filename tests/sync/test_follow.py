@@ -112,12 +112,26 @@ def test_a_fork_is_offered_its_upstreams_memory_whose_paths_are_its_own(remote):
     assert re.search(rf"{LOGS} \(mem_\w+; from upstream\)", mine.said("commit", "-qam", "Change"))
 
 
-def test_the_recipe_for_a_global_hooks_folder_needs_no_step_in_a_clone(remote, platform):
+@pytest.fixture
+def global_hooks(remote):
     page = (PROJECT / "docs/company.md").read_text()
-    recipe = re.search(r"(?s)```sh\n(hooks=.*?)```", page)[1]
-    remote.run("sh", "-ec", recipe)
-    remote.git("config", "--global", "memo.follow.company.url", platform.path)
+    remote.run("sh", "-ec", re.search(r"(?s)```sh\n(hooks=.*?)```", page)[1])
     remote.git("config", "--global", "memo.model", "none")
+
+
+@pytest.mark.skipif(not shutil.which("git-lfs"), reason="needs git-lfs")
+def test_the_global_hooks_folder_uploads_large_files_and_memory(remote, global_hooks):
+    ann = Teammate(remote.clone("ann").path)
+    ann.git("lfs", "install", "--local", "--skip-repo")
+    ann.git("lfs", "track", "*.bin")
+    ann.commit(f"Add a model\n\nDecision: {POSTGRES}", {"model.bin": "weights\n"})
+    ann.git("push", "-q")
+    assert [each.read_text() for each in remote.path.glob("lfs/objects/*/*/*")] == ["weights\n"]
+    assert remote.tip() == ann.tip()
+
+
+def test_the_global_hooks_folder_needs_no_step_in_a_clone(remote, platform, global_hooks):
+    remote.git("config", "--global", "memo.follow.company.url", platform.path)
     ann = Teammate(remote.clone("ann").path)
     ann.decide(POSTGRES)
     ann.git("push", "-q")
