@@ -49,12 +49,13 @@ class WordScores:
         if not match:
             return {}
         narrowing = [] if allowed is None else [json.dumps(list(allowed))]
+        first = [json.dumps(also)] if also else []
         sql = f"""
             SELECT rowid, -bm25(words) AS score FROM words
             WHERE words MATCH ? {f"AND {_AMONG}" if narrowing else ""}
-            ORDER BY {_AMONG} DESC, score DESC, rowid DESC LIMIT ?
+            ORDER BY {f"{_AMONG} DESC," if first else ""} score DESC, rowid DESC LIMIT ?
         """
-        found = self._db.execute(sql, (match, *narrowing, json.dumps(also), depth + len(also)))
+        found = self._db.execute(sql, (match, *narrowing, *first, depth + len(also)))
         ceiling = _BM25_CEILING * sum(self._idf(word) for word in self._words)
         return {doc: min(score / ceiling, 1.0) for doc, score in found}
 
