@@ -16,6 +16,15 @@ from tekmemo_git.index.terms import split_words
 _ENGLISH = re.compile(
     r"\b(?:[Tt]he|and|with|because|that|this|from|must|should|not|are|have|[Uu]se|[Nn]ever|it|be)\b"
 )
+# Common short words of languages that can go a sentence without an accent, a line to a family.
+_OTHER_LANGUAGES = """
+    der die das dem den ein eine einen und nicht nie nur mit von im zu auf ist sind wir wird werden
+    de het een en van niet nooit voor worden wordt och att inte ikke og til som
+    le la les des du un une est sont et pas pour dans nous jamais
+    el los las se que con para por es una nunca em os um uma il di che gli sono della
+    ja ei ovat yang dan tidak untuk nu pentru ve bir
+"""
+_FOREIGN = frozenset(_OTHER_LANGUAGES.split())
 _SHORTEST_STEM, _MOST_FORMS = 3, 30
 _SHORTEST_TYPO, _SHORTEST_WRONG_LETTER, _LONGEST_TYPO = 5, 7, 24
 # The index's stemmer parts `deploy` from `deployment`, and `quick` from `quickly`.
@@ -26,8 +35,11 @@ def add_forms(index: Index, text: str) -> None:
     is_english = _ENGLISH.search(text)
     if is_english and text.isascii():
         return
-    words = {word for word in split_words(text) if word.isalpha() and len(word) >= _SHORTEST_STEM}
-    for word in (each for each in words if not (is_english and each.isascii())):
+    words = {word for word in split_words(text) if word.isalpha()}
+    # Terse English has no telling word either, and other stemmers would join `plant` to `plane`.
+    if is_english or all(word.isascii() and word not in _FOREIGN for word in words):
+        words = {word for word in words if not word.isascii()}
+    for word in (each for each in words if len(each) >= _SHORTEST_STEM):
         if not index.query("SELECT 1 FROM forms WHERE word = ? LIMIT 1", word):
             rows = [(stem, word) for stem in _stems(word)]
             index.db.executemany("INSERT OR IGNORE INTO forms VALUES (?, ?)", rows)

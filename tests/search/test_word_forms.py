@@ -50,3 +50,8 @@ def test_a_slip_or_another_form_of_a_word_is_found_without_a_model(memo):
 
 def test_another_short_word_is_no_slip(memo):
     assert found(memo, "horse") == found(memo, "smile") == []
+
+
+def test_terse_english_is_not_stemmed_as_another_language(repo, memo):
+    repo.remember("Control plane stays on one band of ports.", kind="decision")
+    assert found(memo, "plant") == found(memo, "banana") == []
