@@ -13,7 +13,7 @@ from tekmemo_git.graph.entities import Entity
 from tekmemo_git.graph.names import MAX_WORDS, plain, words
 from tekmemo_git.index.links import AUTHORSHIP, SUPERSESSION, Name
 from tekmemo_git.model.people import person
-from tekmemo_git.model.rows import LIVE_STATUSES, RecordOrNode, RecordRow
+from tekmemo_git.model.rows import LIVE_STATUSES, RecordOrNode, RecordRow, source_file
 
 MENTION = "mentions"
 # A long document is about what it names most.
@@ -63,7 +63,7 @@ def derive(row: RecordOrNode, names: Names) -> list[DerivedLink]:
         links = [DerivedLink(old, SUPERSESSION) for old in row["supersedes"]]
         if row["status"] in LIVE_STATUSES:
             text = f"{row.get('title', '')}\n{row['content']}"
-            folder = posixpath.dirname(_source_file(row))
+            folder = posixpath.dirname(source_file(row))
             links += [*_named(text, list(_declared(row)), folder, names), *_authorship(row)]
     first: dict[str, DerivedLink] = {}
     for link in links:
@@ -93,7 +93,7 @@ def _declared(row: RecordRow) -> Iterator[Labelled]:
         if ref.get("url"):
             yield "cites", entities.url(ref["url"])
         yield from (("cites", each) for each in entities.documents(ref.get("sourceId", "")))
-    if row.get("source") == "adr" and (number := _ADR_NUMBER.search(_source_file(row))):
+    if row.get("source") == "adr" and (number := _ADR_NUMBER.search(source_file(row))):
         yield from (("is", each) for each in entities.documents(f"ADR-{number[1]}"))
 
 
@@ -102,10 +102,6 @@ def _without_short_paths(named: list[Labelled]) -> list[Labelled]:
     paths = (entity.label.rsplit("/", 8) for _, entity in named if entity.node_type == "asset")
     endings = {"path:" + "/".join(parts[at:]) for parts in paths for at in range(1, len(parts))}
     return [(label, each) for label, each in named if label != MENTION or each.key not in endings]
-
-
-def _source_file(row: RecordRow) -> str:
-    return next((ref["path"] for ref in row["sourceRefs"] if "path" in ref), "")
 
 
 def _authorship(row: RecordOrNode) -> list[DerivedLink]:

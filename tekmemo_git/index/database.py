@@ -31,15 +31,19 @@ COMMIT;
 
 def is_damage(error: sqlite3.DatabaseError) -> bool:
     """Whether building the file anew would help. If not, it cannot be written."""
-    name = getattr(error, "sqlite_errorname", "")
+    _refuse_if_hopeless(error)
+    return not getattr(error, "sqlite_errorname", "").startswith(_UNWRITABLE)
+
+
+def _refuse_if_hopeless(error: sqlite3.DatabaseError) -> None:
+    """Names the causes that neither a new file nor another place would mend."""
     if re.match("no such (module: fts5|function: json|table: json_each)", str(error)):
         raise MemoError(
             f"this Python's SQLite lacks FTS5 or JSON ({error}); install tekmemo-git with "
             "another Python, such as your system's or one from python.org"
         ) from error
-    if name.startswith("SQLITE_BUSY"):
+    if getattr(error, "sqlite_errorname", "").startswith("SQLITE_BUSY"):
         raise MemoError("another process is building the index; try again shortly") from error
-    return not name.startswith(_UNWRITABLE)
 
 
 class Database:
@@ -63,7 +67,7 @@ class Database:
             if not self._has_schema():
                 self._create_schema(_SCHEMA.format(schema), lock_timeout)
         except sqlite3.OperationalError as error:
-            is_damage(error)  # Which names what no second try can mend.
+            _refuse_if_hopeless(error)
             raise
         self.db.execute("PRAGMA synchronous = NORMAL")
         self.db.execute(f"PRAGMA cache_size = -{_CACHE_KILOBYTES}")  # Used only as it is needed.

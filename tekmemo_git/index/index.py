@@ -20,6 +20,9 @@ VERSION = 2
 _MIN_PREFIX = 4
 # A followed record's type is this and its origin, so a query has to ask for those to get any.
 FOLLOWED = "from "
+# Conditions on a row of `docs`.
+IS_RECORD_OR_NODE = "type IN ('record', 'node')"
+IS_LIVE = "status IN ('active', 'proposed')"
 
 _SCHEMA = f"""
 CREATE TABLE docs (
@@ -126,7 +129,7 @@ class Index(Database):
 
     def followed_counts(self) -> dict[str, int]:
         """How many live records each origin has."""
-        sql = "SELECT count(*) FROM docs WHERE type = ? AND status IN ('active', 'proposed')"
+        sql = f"SELECT count(*) FROM docs WHERE type = ? AND {IS_LIVE}"
         return {t.removeprefix(FOLLOWED): self.column(sql, t)[0] for t in self.followed_types()}
 
     def records(
@@ -204,7 +207,7 @@ class Index(Database):
 
     def doc_number(self, key: str) -> int | None:
         """Of a durable record or a node. One that was indexed later has a higher number."""
-        sql = "SELECT doc FROM docs WHERE key = ? AND +type IN ('record', 'node') AND searchable"
+        sql = f"SELECT doc FROM docs WHERE key = ? AND +{IS_RECORD_OR_NODE} AND searchable"
         return next(iter(self.column(sql, key)), None)
 
     def by_doc(self, docs: Iterable[int]) -> dict[int, Doc]:
@@ -223,8 +226,8 @@ class Index(Database):
 
     def live_shared(self) -> dict[int, RecordRow]:
         """By doc number, oldest first."""
-        sql = """SELECT doc, row FROM docs WHERE type = 'record' AND NOT pending
-                 AND status IN ('active', 'proposed') ORDER BY created, key"""
+        sql = f"""SELECT doc, row FROM docs WHERE type = 'record' AND NOT pending
+                 AND {IS_LIVE} ORDER BY created, key"""
         return {doc: json.loads(row) for doc, row in self.query(sql)}
 
     def nodes(self, node_type: str | None = None, limit: int | None = None) -> list[NodeRow]:

@@ -10,7 +10,7 @@ import json
 from collections.abc import Iterable, Sequence
 
 from tekmemo_git.index.database import EACH
-from tekmemo_git.index.index import Index
+from tekmemo_git.index.index import IS_LIVE, IS_RECORD_OR_NODE, Index
 from tekmemo_git.index.terms import index_terms
 from tekmemo_git.model.rows import EdgeRow, NodeRow, RecordOrNode
 
@@ -25,11 +25,11 @@ _SCHEMA = (
     "CREATE TABLE graph_names (key TEXT, name TEXT, capital INTEGER, PRIMARY KEY (key, name))"
     " WITHOUT ROWID",
     *(
-        f"CREATE TRIGGER graph_{event} AFTER {event} ON docs WHEN {row}.type IN ('record', 'node')"
+        f"CREATE TRIGGER graph_{event} AFTER {event} ON docs WHEN {row}.{IS_RECORD_OR_NODE}"
         f" BEGIN INSERT OR IGNORE INTO graph_changed VALUES ({row}.key); END"
         for event, row in (("INSERT", "new"), ("UPDATE", "new"), ("DELETE", "old"))
     ),
-    "INSERT OR IGNORE INTO graph_changed SELECT key FROM docs WHERE type IN ('record', 'node')",
+    f"INSERT OR IGNORE INTO graph_changed SELECT key FROM docs WHERE {IS_RECORD_OR_NODE}",
 )
 _TOUCH = "INSERT OR IGNORE INTO graph_changed "
 AUTHORSHIP = "recorded by"
@@ -53,11 +53,7 @@ class Links:
 
     def backlog(self) -> int:
         """How many records and nodes have changed since the graph was last derived."""
-        rows = (
-            "graph_changed"
-            if self._index.state("graph")
-            else "docs WHERE type IN ('record', 'node')"
-        )
+        rows = "graph_changed" if self._index.state("graph") else f"docs WHERE {IS_RECORD_OR_NODE}"
         return self._count(rows)
 
     def create(self) -> None:
@@ -74,7 +70,7 @@ class Links:
 
     def stored(self, keys: Iterable[str]) -> list[RecordOrNode]:
         """Leaves out what is not in the graph, such as a transient record."""
-        where = f"key IN {EACH} AND +type IN ('record', 'node') AND searchable"
+        where = f"key IN {EACH} AND +{IS_RECORD_OR_NODE} AND searchable"
         return self._index.rows(where, json.dumps(list(keys)))
 
     def names(self) -> list[Name]:
@@ -159,10 +155,10 @@ class Links:
 
     def records_by_connection(self) -> list[str]:
         """The live ones, from the one that shares most with others."""
-        sql = """WITH shared AS (
+        sql = f"""WITH shared AS (
             SELECT target FROM graph_links WHERE label != ? GROUP BY 1 HAVING count(*) > 1
         ) SELECT key FROM docs
-        WHERE type = 'record' AND searchable AND status IN ('active', 'proposed')
+        WHERE type = 'record' AND searchable AND {IS_LIVE}
         ORDER BY (SELECT count(*) FROM graph_links WHERE source = key AND +target IN shared) DESC,
             created DESC, key"""
         return self._index.column(sql, AUTHORSHIP)
@@ -189,6 +185,6 @@ class Links:
         self._db.execute(f"{_TOUCH} {sql}", (name,))
         # In a script without spaces, each character starts a term of the index.
         terms = (f'"{each}"' + "*" * (not each.isascii()) for each in index_terms(name).split())
-        sql = """SELECT key FROM words JOIN docs ON doc = words.rowid
-                 WHERE words MATCH ? AND type IN ('record', 'node')"""
+        sql = f"""SELECT key FROM words JOIN docs ON doc = words.rowid
+                 WHERE words MATCH ? AND {IS_RECORD_OR_NODE}"""
         self._db.execute(f"{_TOUCH} {sql}", (" ".join(terms),))

@@ -203,6 +203,11 @@ def commits_of(record: RecordRow | NewRecord) -> list[str]:
     return [ref["sourceId"] for ref in refs if ref["sourceType"] == "commit" and "sourceId" in ref]
 
 
+def source_file(record: RecordRow) -> str:
+    """The first file that it cites, or nothing."""
+    return next((ref["path"] for ref in record["sourceRefs"] if "path" in ref), "")
+
+
 def reverts_of(record: RecordRow) -> list[Revert]:
     """The reverts of its commits, and of those reverts."""
     return [

@@ -10,7 +10,7 @@ from urllib.parse import quote, unquote
 from tekmemo_git.git.branches import default_branches
 from tekmemo_git.git.repo import Repo
 from tekmemo_git.git.site import home_remote, site_of
-from tekmemo_git.model.rows import RecordRow, SourceRefRow
+from tekmemo_git.model.rows import RecordRow, SourceRefRow, source_file
 from tekmemo_git.views.markup import Resolver
 
 _ROUTES = {
@@ -56,8 +56,7 @@ class Links:
         return f"{self._commits}/{commit}" if is_known else None
 
     def of_record(self, record: RecordRow) -> Resolver:
-        document = next((ref["path"] for ref in record["sourceRefs"] if "path" in ref), "")
-        return self.resolver(posixpath.dirname(document), record.get("origin"))
+        return self.resolver(posixpath.dirname(source_file(record)), record.get("origin"))
 
     def resolver(self, folder: str, origin: str | None = None) -> Resolver:
         """For the relative links of a document in `folder`."""
@@ -75,10 +74,9 @@ class Links:
         return resolve
 
 
-def document_of(record: RecordRow) -> str | None:
-    """The file of an ADR."""
-    paths = (ref["path"] for ref in record["sourceRefs"] if "path" in ref)
-    return next(paths, None) if record.get("source") == "adr" else None
+def document_of(record: RecordRow) -> str:
+    """The file of an ADR. Empty for any other record."""
+    return source_file(record) if record.get("source") == "adr" else ""
 
 
 def _numbered(path: str) -> str:
